@@ -1,0 +1,1 @@
+"""Frozen values and pure functions: tools, names, schemas, validation and differences."""

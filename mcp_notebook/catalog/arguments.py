@@ -1,0 +1,60 @@
+"""From the arguments that a caller wrote to the ones that a server receives."""
+
+from mcp_notebook.catalog.names import suggestion
+from mcp_notebook.catalog.places import Place
+from mcp_notebook.catalog.tool import Tool
+from mcp_notebook.catalog.values import Json, JsonObject, ValuePath, brief, plain_json
+from mcp_notebook.errors import Fault
+
+
+def prepare(
+    tool: Tool, arguments: object, *, validate: bool, respell: bool
+) -> tuple[JsonObject, list[Fault]]:
+    """Plain JSON under wire names, and every reason not to send it.
+
+    With `respell`, camelCase and snake_case spellings of a listed name are accepted.
+    """
+    faults: list[Fault] = []
+    try:
+        value = plain_json(arguments, faults)
+    except RecursionError:
+        return {}, faults
+    if not isinstance(value, dict):
+        return {}, [Fault((), f"expected an object, got {brief(value)}")]
+    if faults or tool.input is None:
+        return value, faults
+    value = _NameCheck(faults, refuse=validate, respell=respell).walk(value, tool.input_place, ())
+    if validate:
+        reported = {fault.path for fault in faults}
+        faults += [fault for fault in tool.input.faults(value) if fault.path not in reported]
+    return value, faults
+
+
+class _NameCheck:
+    def __init__(self, faults: list[Fault], *, refuse: bool, respell: bool) -> None:
+        self._faults = faults
+        self._refuse = refuse
+        self._respell = respell
+
+    def walk(self, value: Json, place: Place, path: ValuePath) -> Json:
+        if not place.nodes:
+            return value
+        if isinstance(value, list):
+            return [self.walk(item, place.at_index(i), (*path, i)) for i, item in enumerate(value)]
+        if not isinstance(value, dict):
+            return value
+        checked: JsonObject = {}
+        for key, item in value.items():
+            name = place.spellings.get(key, key) if self._respell else key
+            if name != key and (name in value or name in checked):
+                if not place.is_open:
+                    self._faults.append(Fault((*path, key), f"is {name} again. Give it once"))
+                    continue
+                name = key
+            if self._refuse and name not in place.names and not place.is_open:
+                what = "property" if path else "parameter"
+                advice = suggestion(name, place.names)
+                self._faults.append(Fault((*path, key), f"no such {what}. {advice}"))
+                continue
+            checked[name] = self.walk(item, place.at_key(name), (*path, name))
+        return checked

@@ -1,0 +1,83 @@
+"""The tools of one server at one moment, and the names that reach them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from mcp_notebook.catalog.names import camel, distinct_names, snake, spelling_table, suggestion
+from mcp_notebook.catalog.tool import Tool
+from mcp_notebook.catalog.values import Json, brief
+from mcp_notebook.errors import Problem, SchemaError, UnknownName
+
+MOST_TOOLS = 20_000
+LONGEST_NAME = 512
+
+
+@dataclass(frozen=True, eq=False)
+class Catalog:
+    """Never changed: a new tool list makes a new catalog, so caches can go by identity."""
+
+    server: str
+    tools: dict[str, Tool]
+    unlisted: tuple[Problem, ...] = ()
+    """Entries of the tool list that could not be taken as tools at all."""
+
+    @classmethod
+    def read(cls, server: str, definitions: Sequence[Json]) -> Catalog:
+        if len(definitions) > MOST_TOOLS:
+            raise SchemaError(
+                f"{server} lists {len(definitions):,} tools, over the limit of {MOST_TOOLS:,}."
+            )
+        tools: dict[str, Tool] = {}
+        unlisted = []
+        for number, definition in enumerate(definitions, start=1):
+            name = definition.get("name") if isinstance(definition, dict) else None
+            if not isinstance(name, str) or not 0 < len(name) <= LONGEST_NAME:
+                cause = f"expected a name of 1 to {LONGEST_NAME} characters, got {brief(name)}"
+                unlisted.append(Problem(f"tool number {number}", "/name", cause))
+            elif not name.isprintable():
+                cause = f"{name!a} holds a character that cannot be printed"
+                unlisted.append(Problem(f"tool number {number}", "/name", cause))
+            elif name in tools:
+                unlisted.append(Problem(name, "/name", "is listed twice. The first one is used"))
+            else:
+                tools[name] = Tool.read(definition)
+        return cls(server, tools, tuple(unlisted))
+
+    @cached_property
+    def problems(self) -> tuple[Problem, ...]:
+        return (*self.unlisted, *(p for tool in self.tools.values() for p in tool.problems))
+
+    @cached_property
+    def identifiers(self) -> dict[str, str]:
+        """What each tool is called in code, by its wire name."""
+        return distinct_names(self.tools, camel)
+
+    @cached_property
+    def notices(self) -> list[str]:
+        """A sentence for each tool whose name had to give way to another's."""
+        return [
+            f"{name} is called {identifier} in code, since another tool also becomes {camel(name)}."
+            for name, identifier in sorted(self.identifiers.items())
+            if identifier != camel(name)
+        ]
+
+    @cached_property
+    def spellings(self) -> dict[str, str]:
+        return spellings_for(self.identifiers)
+
+    def find(self, name: str) -> Tool:
+        """The tool, by its wire, camelCase or snake_case name."""
+        if name not in self.spellings:
+            advice = suggestion(name, self.identifiers.values())
+            raise UnknownName(f"{self.server} has no tool {name}. {advice}")
+        return self.tools[self.spellings[name]]
+
+
+def spellings_for(identifiers: dict[str, str]) -> dict[str, str]:
+    """The wire name for each way to spell it, given each wire name's identifier."""
+    table = spelling_table(identifiers, camel, snake)
+    chosen = {identifier: name for name, identifier in identifiers.items()}
+    return table | chosen | {name: name for name in identifiers}

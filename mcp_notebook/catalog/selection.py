@@ -1,0 +1,111 @@
+"""Choosing servers and tools by selectors such as `github`, `github.createIssue` or `*.*Issue*`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from mcp_notebook.catalog.catalog import Catalog, spellings_for
+from mcp_notebook.catalog.names import camel, distinct_names, snake, suggestion
+from mcp_notebook.catalog.tool import Tool
+from mcp_notebook.errors import UnknownName
+
+NOTHING_CONNECTED = "Nothing is connected. Try %mcp_connect --demo."
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """Some or all of one server's tools."""
+
+    catalog: Catalog
+    only: tuple[str, ...] | None = None
+
+    @property
+    def tools(self) -> list[Tool]:
+        names = self.catalog.tools if self.only is None else self.only
+        return [self.catalog.tools[name] for name in names]
+
+
+def server_identifiers(catalogs: Sequence[Catalog]) -> dict[str, str]:
+    return distinct_names((catalog.server for catalog in catalogs), camel)
+
+
+def find_server(name: str, names: Sequence[str]) -> str:
+    """The given name of the server that `name` spells."""
+    if name in names:
+        return name
+    spellings = spellings_for(distinct_names(names, camel))
+    if name not in spellings:
+        advice = suggestion(name, names) if names else NOTHING_CONNECTED
+        raise UnknownName(f"No server is called {name}. {advice}")
+    return spellings[name]
+
+
+def matches(name: str, pattern: str) -> bool:
+    """Whether any spelling of the name fits a pattern with `*` and `?`."""
+    spellings = (name, camel(name), snake(name))
+    return name == pattern or any(fnmatchcase(spelt, pattern) for spelt in spellings)
+
+
+def select(catalogs: Sequence[Catalog], selectors: Sequence[str]) -> tuple[Part, ...]:
+    """What the selectors name, or everything if there are none. One that names nothing raises."""
+    if not selectors:
+        return tuple(Part(catalog) for catalog in catalogs)
+    whole: set[Catalog] = set()
+    chosen: dict[Catalog, set[str]] = {}
+    for selector in selectors:
+        for part in _select_one(catalogs, selector.removeprefix("tools.")):
+            if part.only is None:
+                whole.add(part.catalog)
+            chosen.setdefault(part.catalog, set()).update(part.only or ())
+    return tuple(
+        Part(c) if c in whole else Part(c, tuple(name for name in c.tools if name in chosen[c]))
+        for c in catalogs
+        if c in chosen
+    )
+
+
+def select_tool(catalogs: Sequence[Catalog], selector: str) -> tuple[Catalog, Tool]:
+    """The one tool that `server.tool` names."""
+    parts = [] if "*" in selector or "?" in selector else list(select(catalogs, [selector]))
+    if len(parts) != 1 or parts[0].only is None or len(parts[0].only) != 1:
+        raise UnknownName(f"Name one tool, as in SERVER.TOOL. {selector} does not.")
+    return parts[0].catalog, parts[0].tools[0]
+
+
+def _readings(selector: str) -> Iterator[tuple[str, str | None]]:
+    """Each way to split a selector, since the names on both sides may hold dots."""
+    yield selector, None
+    for at in reversed([at for at, char in enumerate(selector) if char == "."]):
+        yield selector[:at], selector[at + 1 :]
+
+
+def _select_one(catalogs: Sequence[Catalog], selector: str) -> list[Part]:
+    spellings = spellings_for(server_identifiers(catalogs))
+    miss: UnknownName | None = None
+    for server, tool in _readings(selector):
+        if server in spellings:
+            found = [catalog for catalog in catalogs if catalog.server == spellings[server]]
+        else:
+            found = [c for c in catalogs if _is_pattern(server) and matches(c.server, server)]
+        try:
+            parts = [_tools_named(catalog, tool, lenient=len(found) > 1) for catalog in found]
+        except UnknownName as error:
+            miss = error
+            continue
+        if parts := [part for part in parts if part.only != ()]:
+            return parts
+    if miss is None and not _is_pattern(server := selector.partition(".")[0]):
+        find_server(server, [catalog.server for catalog in catalogs])
+    raise miss or UnknownName(f"No tool matches {selector}. %mcp_types alone shows them all.")
+
+
+def _is_pattern(text: str) -> bool:
+    return "*" in text or "?" in text
+
+
+def _tools_named(catalog: Catalog, pattern: str | None, *, lenient: bool) -> Part:
+    if pattern is None:
+        return Part(catalog)
+    if pattern in catalog.spellings or not (lenient or _is_pattern(pattern)):
+        return Part(catalog, (catalog.find(pattern).name,))
+    return Part(catalog, tuple(name for name in catalog.tools if matches(name, pattern)))

@@ -1,0 +1,128 @@
+"""JSON values: their kinds, pointers into them, and how Python values become them."""
+
+import dataclasses
+import datetime
+import decimal
+import enum
+import json
+import math
+import os
+import uuid
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias
+
+from mcp_notebook.errors import Fault
+from mcp_notebook.masking import shorten
+
+Json: TypeAlias = Any
+JsonObject: TypeAlias = dict[str, Any]
+ValuePath: TypeAlias = tuple[str | int, ...]
+
+# "number" stands for the numbers that are not whole, so that kinds never overlap.
+KINDS = ("object", "array", "string", "number", "integer", "boolean", "null")
+ALL_KINDS = frozenset(KINDS)
+DEEPEST_VALUE = 100
+
+_KIND_OF_TYPE = {
+    dict: "object",
+    list: "array",
+    str: "string",
+    int: "integer",
+    bool: "boolean",
+    type(None): "null",
+}
+
+
+def kind_of(value: Json) -> str:
+    if isinstance(value, float):
+        return "integer" if value.is_integer() else "number"
+    return _KIND_OF_TYPE[type(value)]
+
+
+def type_names(kinds: frozenset[str]) -> list[str]:
+    """The kinds as JSON Schema would list them, in a fixed order."""
+    covered = {"integer"} if "number" in kinds else set()
+    return [kind for kind in KINDS if kind in kinds - covered]
+
+
+def pointer_to(steps: Iterable[str | int], base: str = "") -> str:
+    return base + "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps)
+
+
+def steps_of(pointer: str) -> list[str]:
+    return [step.replace("~1", "/").replace("~0", "~") for step in pointer.split("/")[1:]]
+
+
+def canonical(value: Json) -> str:
+    """Text that is equal for equal values, whatever the order of their keys."""
+    return json.dumps(value, sort_keys=True, separators=(",", ":"))
+
+
+def pretty(value: Json) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False)
+
+
+def brief(value: Json, limit: int = 60) -> str:
+    """A value as it appears in a sentence."""
+    return shorten(json.dumps(value, ensure_ascii=False), limit)
+
+
+def plain_json(value: object, faults: list[Fault], path: ValuePath = ()) -> Json:
+    """A copy made of JSON's own types. What JSON cannot hold is added to `faults`."""
+    if len(path) > DEEPEST_VALUE:
+        faults.append(Fault(path[:3], f"is nested more than {DEEPEST_VALUE} levels deep"))
+        raise RecursionError
+    if value is None or type(value) in (bool, int):
+        return value
+    if type(value) is str:
+        if not value.isascii() and not _is_unicode(value):
+            faults.append(Fault(path, "holds a lone surrogate, which is not valid Unicode"))
+        return value
+    if type(value) is float:
+        if not math.isfinite(value):
+            faults.append(Fault(path, f"{value} cannot be sent as JSON. Use None or a number"))
+        return value
+    if isinstance(value, Mapping):
+        return {
+            _plain_key(key, faults, path): plain_json(item, faults, (*path, str(key)))
+            for key, item in value.items()
+        }
+    if isinstance(value, list | tuple | set | frozenset | range):
+        return [plain_json(item, faults, (*path, index)) for index, item in enumerate(value)]
+    simpler = _simplify(value)
+    if simpler is NotImplemented:
+        faults.append(Fault(path, f"a {type(value).__name__} cannot be sent as JSON"))
+        return None
+    return plain_json(simpler, faults, path)
+
+
+def _is_unicode(text: str) -> bool:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return False
+    return True
+
+
+def _plain_key(key: object, faults: list[Fault], path: ValuePath) -> str:
+    plain = plain_json(key, faults, path)
+    return plain if isinstance(plain, str) else json.dumps(plain)
+
+
+def _simplify(value: Any) -> object:
+    """One step from a common Python value towards JSON."""
+    if isinstance(value, enum.Enum):
+        return value.value
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat()
+    if isinstance(value, decimal.Decimal):
+        return int(value) if value.is_finite() and value == int(value) else float(value)
+    if isinstance(value, uuid.UUID | os.PathLike):
+        return str(value)
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return dataclasses.asdict(value)
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json", by_alias=True)
+    if hasattr(value, "tolist") and type(simpler := value.tolist()) is not type(value):
+        return simpler  # NumPy's arrays and scalars, and a pandas column
+    return next((base(value) for base in (str, int, float) if isinstance(value, base)), NotImplemented)

@@ -1,0 +1,116 @@
+"""The exception tree. Every message is masked, and shows in IPython without a traceback."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from mcp_notebook.masking import mask
+
+if TYPE_CHECKING:
+    from mcp_notebook.results import Result
+
+_TERMINAL_CONTROLS = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_SURROGATES = re.compile("[\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Masked text that any encoder takes, and that cannot steer a terminal."""
+    return mask(_SURROGATES.sub("\ufffd", _TERMINAL_CONTROLS.sub("", text)))
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """One thing wrong with a value, and where in the value."""
+
+    path: tuple[str | int, ...]
+    message: str
+
+    def __str__(self) -> str:
+        steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in self.path)
+        return f"{''.join(steps).removeprefix('.') or 'arguments'}: {self.message}"
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Something wrong with a tool's definition, and where in the definition."""
+
+    tool: str
+    pointer: str
+    message: str
+
+    def __str__(self) -> str:
+        where = f"{self.tool} at {self.pointer}" if self.pointer else self.tool
+        return printable(f"{where}: {self.message}")
+
+
+class McpNotebookError(Exception):
+    """The base of every error that mcp-notebook raises."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(printable(message))
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+    def _render_traceback_(self) -> list[str]:
+        return [f"\x1b[31m{type(self).__name__}\x1b[39m: {self}"]
+
+
+class ConnectError(McpNotebookError):
+    """A server could not be started, reached or read."""
+
+
+class ConnectionLost(McpNotebookError):
+    """The server went away during a request, which may or may not have run."""
+
+
+class CallTimeout(McpNotebookError, TimeoutError):
+    """The server neither answered nor reported progress in time."""
+
+
+class InvalidArguments(McpNotebookError, ValueError):
+    """The arguments do not fit the tool's schema, so nothing was sent. `faults` lists why."""
+
+    MOST_SHOWN = 12
+
+    def __init__(self, headline: str, faults: Sequence[Fault] = ()) -> None:
+        lines = [headline, *(f"  {fault}" for fault in faults[: self.MOST_SHOWN])]
+        if len(faults) > self.MOST_SHOWN:
+            lines.append(f"  … and {len(faults) - self.MOST_SHOWN} more")
+        super().__init__("\n".join(lines))
+        self.faults = tuple(faults)
+
+
+class ToolError(McpNotebookError):
+    """The server answered that the request failed. `result` is its answer, if it sent one."""
+
+    def __init__(self, message: str, result: Result | None = None) -> None:
+        super().__init__(message)
+        self.result = result
+
+
+class SchemaError(McpNotebookError):
+    """A schema cannot be used. `problems` lists why."""
+
+    def __init__(self, message: str, problems: Sequence[Problem] = ()) -> None:
+        super().__init__(message)
+        self.problems = tuple(problems)
+
+
+class GenerationError(McpNotebookError):
+    """TypeScript could not be generated, did not compile, or failed when it ran."""
+
+
+class UsageError(McpNotebookError, ValueError):
+    """A magic, command or function was given something that it cannot work with."""
+
+
+class UnknownName(McpNotebookError, AttributeError, KeyError):
+    """No server, tool or key has that name."""
+
+
+class McpNotebookWarning(UserWarning):
+    """Something worth knowing that did not stop the work."""

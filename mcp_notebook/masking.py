@@ -1,0 +1,93 @@
+"""The secrets that this process knows, and how they are hidden in what we show or store."""
+
+import json
+import re
+import threading
+from typing import Any
+from urllib.parse import parse_qsl, quote, unquote, urlsplit
+
+MASK = "***"
+SHORTEST_SECRET = 8
+
+_SENSITIVE_NAME = re.compile(r"token|key|secret|passw(?:or)?d|authorization|cookie", re.IGNORECASE)
+_AUTH_SCHEME = re.compile(r"(?:bearer|basic|token)\s+", re.IGNORECASE)
+_URL = re.compile(r"[a-z][a-z0-9+.-]{0,30}://\S+", re.IGNORECASE)
+
+_lock = threading.Lock()
+# Longest first, so that a secret which contains another is hidden whole.
+_spellings: tuple[str, ...] = ()
+
+
+def is_sensitive(name: str) -> bool:
+    """Whether a header, variable or option of this name holds a secret."""
+    return bool(_SENSITIVE_NAME.search(name))
+
+
+def secrets_in(name: str, value: str) -> list[str]:
+    """The parts of a named value that are secret: all of it, or the credentials of a URL in it."""
+    found = [part for url in _URL.findall(value) for part in _credentials(url)]
+    if is_sensitive(name):
+        scheme = _AUTH_SCHEME.match(value)
+        bare = value[scheme.end() :] if scheme else value
+        found.append(bare if len(bare) >= SHORTEST_SECRET else value)
+        if "cookie" in name.lower():
+            found += [pair.partition("=")[2] for pair in value.split(";")]
+    return [secret.strip() for secret in found if len(secret.strip()) >= SHORTEST_SECRET]
+
+
+def _credentials(url: str) -> list[str]:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return []
+    in_query = [value for name, value in parse_qsl(parts.query) if is_sensitive(name)]
+    in_authority = parts.password or parts.username or ""
+    return [in_authority, unquote(in_authority), *in_query]
+
+
+def note_value(name: str, value: str) -> None:
+    """Remember whatever is secret in a named value."""
+    for secret in secrets_in(name, value):
+        add_secret(secret)
+
+
+def add_secret(secret: str) -> None:
+    """Hide this value from now on: as it is, line by line, and as JSON, Python and URLs spell it."""
+    global _spellings
+    escaped = [json.dumps(secret), json.dumps(secret, ensure_ascii=False), repr(secret)]
+    spellings = {secret, *secret.splitlines(), quote(secret, safe="", errors="replace")}
+    spellings.update(text[1:-1] for text in escaped)
+    if len(secret) >= SHORTEST_SECRET:
+        with _lock:
+            known = {*_spellings, *(text for text in spellings if len(text) >= SHORTEST_SECRET)}
+            _spellings = tuple(sorted(known, key=len, reverse=True))
+
+
+def mask(text: str) -> str:
+    """The text with every known secret replaced."""
+    for spelling in _spellings:
+        text = text.replace(spelling, MASK)
+    return text
+
+
+def mask_json(value: Any) -> Any:
+    """A JSON value with every known secret replaced, in keys too."""
+    if not _spellings:
+        return value
+    if isinstance(value, str):
+        return mask(value)
+    if isinstance(value, dict):
+        return {mask_json(key): mask_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [mask_json(item) for item in value]
+    return value
+
+
+def shorten(text: str, limit: int) -> str:
+    """Masked text of at most `limit` characters. Masking comes first, or a cut could split a secret."""
+    margin = len(_spellings[0]) if _spellings else 0
+    if len(text) > limit + margin:
+        head = mask(text[: limit + margin])
+        return head[: min(limit - 1, max(len(head) - margin, 0))] + "…"
+    masked = mask(text)
+    return masked if len(masked) <= limit else masked[: limit - 1] + "…"

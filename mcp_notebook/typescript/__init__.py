@@ -1,0 +1,1 @@
+"""OpenAPI to TypeScript, by `openapi-typescript` on a warm Deno worker."""

@@ -1,0 +1,27 @@
+"""The TypeScript compiler's verdict on a script or on a value."""
+
+import json
+from dataclasses import dataclass
+
+from mcp_notebook.catalog.values import Json
+from mcp_notebook.typescript.worker_process import WORKER
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    line: int
+    column: int
+    code: int
+    message: str
+
+
+def check(files: dict[str, str], main: str) -> list[Diagnostic]:
+    """The errors in `main`. A file called `toolscript.ts` answers to `import … "toolscript"`."""
+    return [Diagnostic(**found) for found in WORKER.request("check", {"files": files, "main": main})]
+
+
+def check_value(declarations: str, type_name: str, value: Json) -> list[Diagnostic]:
+    """Why the value, written as a literal, is not of that type."""
+    literal = json.dumps(value)
+    script = f'import type {{ {type_name} }} from "./types.ts";\nconst _: {type_name} = {literal};'
+    return check({"types.ts": declarations, "value.ts": script}, "value.ts")

@@ -1,0 +1,17 @@
+"""The build step: bundle the TypeScript, and ship the notebooks for `mcp-notebook lab`."""
+
+import runpy
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class BundleHook(BuildHookInterface):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        root = Path(self.root)
+        runpy.run_path(str(root / "scripts" / "bundle.py"), run_name="__main__")
+        if version != "editable":
+            for notebook in (root / "notebooks").glob("*.ipynb"):
+                shipped = f"mcp_notebook/_bundled/notebooks/{notebook.name}"
+                build_data["force_include"][str(notebook)] = shipped
