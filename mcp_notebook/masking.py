@@ -3,6 +3,7 @@
 import json
 import re
 import threading
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
@@ -10,6 +11,7 @@ MASK = "***"
 SHORTEST_SECRET = 8
 
 _SENSITIVE_NAME = re.compile(r"token|key|secret|passw(?:or)?d|authorization|cookie", re.IGNORECASE)
+_SENSITIVE_OPTION = re.compile(r"--?[\w-]*(?:token|key|secret|password)", re.IGNORECASE)
 _AUTH_SCHEME = re.compile(r"(?:bearer|basic|token)\s+", re.IGNORECASE)
 _URL = re.compile(r"[a-z][a-z0-9+.-]{0,30}://\S+", re.IGNORECASE)
 
@@ -33,6 +35,19 @@ def secrets_in(name: str, value: str) -> list[str]:
         if "cookie" in name.lower():
             found += [pair.partition("=")[2] for pair in value.split(";")]
     return [secret.strip() for secret in found if len(secret.strip()) >= SHORTEST_SECRET]
+
+
+def secrets_in_words(words: Sequence[str]) -> list[str]:
+    """The secrets in a command line: `--api-key VALUE`, `TOKEN=VALUE`, `Cookie: VALUE`, and URLs."""
+    found = []
+    for before, word in zip(("", *words), words, strict=False):
+        option, is_joined, value = word.partition("=")
+        if is_joined and option.startswith("-"):
+            before, word = option, value
+        found += secrets_in(before if _SENSITIVE_OPTION.fullmatch(before) else "", word)
+        if named := re.fullmatch(r"([\w-]+)(?:=|:(?!//))\s*(.+)", word, re.DOTALL):
+            found += secrets_in(named[1], named[2])
+    return found
 
 
 def _credentials(url: str) -> list[str]:
@@ -61,6 +76,11 @@ def add_secret(secret: str) -> None:
         with _lock:
             known = {*_spellings, *(text for text in spellings if len(text) >= SHORTEST_SECRET)}
             _spellings = tuple(sorted(known, key=len, reverse=True))
+
+
+def secrets_within(text: str) -> list[str]:
+    """The known secrets that stand in a text."""
+    return [spelling for spelling in _spellings if spelling in text]
 
 
 def mask(text: str) -> str:

@@ -10,7 +10,7 @@ from mcp_notebook.errors import Fault
 def prepare(
     tool: Tool, arguments: object, *, validate: bool, respell: bool
 ) -> tuple[JsonObject, list[Fault]]:
-    """Plain JSON under wire names, and every reason not to send it.
+    """Plain JSON under wire names, or else as it was given, with every reason not to send it.
 
     With `respell`, camelCase and snake_case spellings of a listed name are accepted.
     """
@@ -23,11 +23,17 @@ def prepare(
         return {}, [Fault((), f"expected an object, got {brief(value)}")]
     if faults or tool.input is None:
         return value, faults
-    value = _NameCheck(faults, refuse=validate, respell=respell).walk(value, tool.input_place, ())
+    wire = _NameCheck(faults, refuse=validate, respell=respell).walk(value, tool.input_place, ())
     if validate:
-        reported = {fault.path for fault in faults}
-        faults += [fault for fault in tool.input.faults(value) if fault.path not in reported]
-    return value, faults
+        # A misspelt name is one fault, not also a missing one.
+        offered = {(f.path[:-1], f.message.partition("Did you mean ")[2]) for f in faults}
+        found = tool.input.faults(wire)
+        faults += [
+            f
+            for f in found
+            if not (f.message == "is required" and (f.path[:-1], f"{f.path[-1]}?") in offered)
+        ]
+    return (value if faults else wire), faults
 
 
 class _NameCheck:

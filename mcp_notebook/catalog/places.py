@@ -63,8 +63,7 @@ class Place:
                 else:
                     found += [*node.patterns.values(), *([node.extra] if node.extra else [])]
             unruled = self._is_unruled or (
-                self.holds_data
-                and any(_has_free_branch(node, "values") for node in self._entries)
+                self.holds_data and any(_has_free_branch(node, "values") for node in self._entries)
             )
             # A pattern covers some keys and says nothing of the rest.
             partly = name is None and any(n.patterns and not n.extra for n in self.nodes)

@@ -49,7 +49,9 @@ class Tool:
 
         input_schema, output_schema = schema("inputSchema"), schema("outputSchema")
         if definition.get("inputSchema") is None:
-            problems.append(Problem(name, "", "lacks the field inputSchema, which every tool needs"))
+            problems.append(
+                Problem(name, "", "lacks the field inputSchema, which every tool needs")
+            )
         return cls(name, definition, input_schema, output_schema, tuple(problems))
 
     @property
@@ -86,6 +88,10 @@ class Tool:
         return PropertyMap(self.output) if self.output else None
 
     @cached_property
+    def needs_arguments(self) -> bool:
+        return not (self.input and _accepts_no_arguments(self.input.root, {}))
+
+    @cached_property
     def parameters(self) -> list[Parameter]:
         return parameters_of(self.input.root) if self.input else []
 
@@ -103,4 +109,16 @@ def _always_required(node: Node, known: dict[Node, set[str]]) -> set[str]:
             objects = [_always_required(b, known) for b in union if "object" in b.kinds]
             names |= set.intersection(*objects) if objects else set()
         known[node] = names
+    return known[node]
+
+
+def _accepts_no_arguments(node: Node, known: dict[Node, bool]) -> bool:
+    if node not in known:
+        unions = [union for union in (node.any_of, node.one_of) if union]
+        known[node] = (
+            "object" in node.kinds
+            and not node.required
+            and all(_accepts_no_arguments(part, known) for part in node.conjuncts)
+            and all(any(_accepts_no_arguments(b, known) for b in union) for union in unions)
+        )
     return known[node]

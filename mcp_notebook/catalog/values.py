@@ -1,13 +1,8 @@
 """JSON values: their kinds, pointers into them, and how Python values become them."""
 
-import dataclasses
-import datetime
 import decimal
-import enum
 import json
 import math
-import os
-import uuid
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
@@ -111,18 +106,14 @@ def _plain_key(key: object, faults: list[Fault], path: ValuePath) -> str:
 
 def _simplify(value: Any) -> object:
     """One step from a common Python value towards JSON."""
-    if isinstance(value, enum.Enum):
-        return value.value
-    if isinstance(value, datetime.date | datetime.time):
-        return value.isoformat()
+    from pydantic_core import to_jsonable_python
+
     if isinstance(value, decimal.Decimal):
         return int(value) if value.is_finite() and value == int(value) else float(value)
-    if isinstance(value, uuid.UUID | os.PathLike):
-        return str(value)
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return dataclasses.asdict(value)
-    if hasattr(value, "model_dump"):
-        return value.model_dump(mode="json", by_alias=True)
     if hasattr(value, "tolist") and type(simpler := value.tolist()) is not type(value):
         return simpler  # NumPy's arrays and scalars, and a pandas column
-    return next((base(value) for base in (str, int, float) if isinstance(value, base)), NotImplemented)
+    try:
+        simpler = to_jsonable_python(value, by_alias=True)
+    except ValueError:
+        return NotImplemented
+    return simpler if type(simpler) is not type(value) else NotImplemented

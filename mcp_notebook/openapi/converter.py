@@ -37,8 +37,9 @@ class Converter:
         kinds = frozenset({"object"}) if root.properties and root.kinds == ALL_KINDS else root.kinds
         self.components = [Component(root, kinds)]
         self._by_target = {(root, kinds): self.components[0]}
-        for self._current in self.components:  # grows, as references are met
-            self._current.body = self.convert(self._current.node, self._current.kinds)
+        for component in self.components:  # grows, as references are met
+            self._current = component
+            component.body = self.convert(component.node, component.kinds)
 
     def note(self, rule: str, node: Node, target: JsonObject, *details: object) -> JsonObject:
         self._current.findings.append(Finding(rule, node.pointer, target, details))
@@ -97,7 +98,9 @@ class Converter:
             self._allow_null(node, choices[-1])
         if not choices[1:]:
             return choices[0]
-        return self.note("type-list" if "type" in node.keywords else "untyped", node, {"anyOf": choices})
+        return self.note(
+            "type-list" if "type" in node.keywords else "untyped", node, {"anyOf": choices}
+        )
 
     def _allow_null(self, node: Node, out: JsonObject) -> JsonObject:
         out["nullable"] = True
@@ -125,7 +128,9 @@ class Converter:
             return self._allow_null(node, others[0])
         rule = "one-of" if keyword == "oneOf" else "any-of"
         if keyword == "oneOf" and node in self._widened:
-            keyword = "anyOf"  # wider branches may overlap, and `oneOf` would then refuse a valid value
+            keyword = (
+                "anyOf"  # wider branches may overlap, and `oneOf` would then refuse a valid value
+            )
         return self.note(rule, node, {keyword: choices})
 
     @cached_property

@@ -120,7 +120,10 @@ def _post(operation: Operation, identifier: str) -> JsonObject:
     return {
         "operationId": identifier,
         **({"description": description} if description else {}),
-        "requestBody": {"required": True, "content": body(operation.params_name)},
+        "requestBody": {
+            "required": operation.tool.needs_arguments,
+            "content": body(operation.params_name),
+        },
         "responses": {
             "200": {"description": "The tool's result.", "content": body(result)},
             "4XX": {"$ref": "#/components/responses/Failure"},

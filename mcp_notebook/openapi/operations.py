@@ -41,7 +41,9 @@ class ServerOperations:
     def __init__(self, catalog: Catalog, prefix: str) -> None:
         self.catalog = catalog
         self.prefix = prefix
-        self._stems = {n: prefix + stem for n, stem in distinct_names(catalog.tools, pascal).items()}
+        self._stems = {
+            n: prefix + stem for n, stem in distinct_names(catalog.tools, pascal).items()
+        }
         self._operations: dict[str, Operation] = {}
 
     def operation(self, tool: Tool) -> Operation:
@@ -84,7 +86,9 @@ class ServerOperations:
             {component: names.get(component, stem + side) for component in components}
             for side, components in sides.items()
         )
-        return Operation(self.catalog.server, tool, f"{stem}Params", f"{stem}Result", inputs, outputs)
+        return Operation(
+            self.catalog.server, tool, f"{stem}Params", f"{stem}Result", inputs, outputs
+        )
 
 
 def _has_references(tool: Tool) -> bool:

@@ -30,9 +30,7 @@ def has_structure(node: Node, kinds: frozenset[str]) -> bool:
     """Whether the subschema itself says more about these kinds than that they are allowed."""
     if "array" in kinds and (node.slots or node.items):
         return True
-    return "object" in kinds and bool(
-        node.extra or node.invites_extras or any(_mentions(node))
-    )
+    return "object" in kinds and bool(node.extra or node.invites_extras or any(_mentions(node)))
 
 
 def shape(converter: Converter, node: Node, kind: str, *, listed_nearby: bool) -> JsonObject:
@@ -136,7 +134,9 @@ def _other_keys(converter: Converter, node: Node, *, is_listed: bool) -> tuple[s
         if node.extra is None and _MATCHES_EVERY_KEY.isdisjoint(node.patterns):
             return "pattern-properties", True
         converted = [converter.convert(choice) for choice in choices if choice.kinds]
-        return "pattern-properties", {"anyOf": converted} if converted[1:] else (*converted, False)[0]
+        return "pattern-properties", {"anyOf": converted} if converted[1:] else (*converted, False)[
+            0
+        ]
     if node.forbids_extras:
         return ("object" if node.properties else "empty-object"), False
     if node.extra and (extra := converter.convert(node.extra)):

@@ -7,7 +7,6 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from mcp_notebook.catalog.node import Node
 from mcp_notebook.catalog.selection import Part, server_identifiers
 from mcp_notebook.catalog.tool import INFERRED_KEY
 from mcp_notebook.catalog.values import Json
@@ -78,7 +77,10 @@ class Module:
                 count = operation.tool.meta(INFERRED_KEY)
                 if isinstance(count, int):
                     results = "1 result" if count == 1 else f"{count} results"
-                    yield None, f"// {operation.result_name} is inferred from {results}, not promised."
+                    yield (
+                        None,
+                        f"// {operation.result_name} is inferred from {results}, not promised.",
+                    )
                 for name in operation.schemas:
                     if name not in written:
                         written.add(name)
@@ -91,7 +93,9 @@ class Module:
     def _namespace(self, part: Part) -> str:
         server = part.catalog.server
         sound = [operation for operation in self.document.servers[server] if operation.inputs]
-        names = dict.fromkeys(n for op in sound for n in (op.params_name, op.result_name, *op.schemas))
+        names = dict.fromkeys(
+            n for op in sound for n in (op.params_name, op.result_name, *op.schemas)
+        )
         lines = []
         for name in names:
             short = name.removeprefix(self.document.prefixes[server])
@@ -118,8 +122,7 @@ class Module:
         return _braces(servers)
 
     def _function(self, name: str, operation: Operation, *, is_client: bool) -> str:
-        is_optional = operation.tool.input and _accepts_no_arguments(operation.tool.input.root, {})
-        params = f"params{'?' if is_optional else ''}: {operation.params_name}"
+        params = f"params{'' if operation.tool.needs_arguments else '?'}: {operation.params_name}"
         result = f"Promise<{operation.result_name if operation.outputs else 'unknown'}>"
         if not is_client:
             return f"{name}({params}, options?: {{ signal?: AbortSignal }}): {result};"
@@ -136,18 +139,6 @@ def _key(identifier: str) -> str:
 
 def _braces(blocks: list[str]) -> str:
     return "{\n" + textwrap.indent("\n".join(blocks), _INDENT) + "\n}" if blocks else "{}"
-
-
-def _accepts_no_arguments(node: Node, known: dict[Node, bool]) -> bool:
-    if node not in known:
-        unions = [union for union in (node.any_of, node.one_of) if union]
-        known[node] = (
-            "object" in node.kinds
-            and not node.required
-            and all(_accepts_no_arguments(part, known) for part in node.conjuncts)
-            and all(any(_accepts_no_arguments(b, known) for b in union) for union in unions)
-        )
-    return known[node]
 
 
 @cache

@@ -1,6 +1,5 @@
 """The Deno process that generates and checks TypeScript. It starts on demand and idles away."""
 
-import atexit
 import contextlib
 import json
 import os
@@ -132,4 +131,3 @@ def _libraries() -> dict[str, str]:
 
 
 WORKER = Worker()
-atexit.register(WORKER.stop)

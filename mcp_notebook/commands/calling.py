@@ -1,0 +1,46 @@
+"""A call by flags."""
+
+import json
+from collections.abc import Sequence
+
+from mcp_notebook.api import session
+from mcp_notebook.catalog.reply import payload
+from mcp_notebook.catalog.selection import select_tool
+from mcp_notebook.commands.flags import flag_help, parse_flags
+from mcp_notebook.commands.grammar import Options
+from mcp_notebook.errors import UsageError, printable
+from mcp_notebook.masking import mask_json
+from mcp_notebook.render.replies import block_view
+from mcp_notebook.render.tools import label
+from mcp_notebook.results import Result
+
+
+def call_by_flags(
+    selector: str, words: Sequence[str], options: Options, default_format: str | None
+) -> Result | None:
+    """Print the help, or the result in a chosen format. With no format, return the result."""
+    catalog, tool = select_tool(session.catalogs, selector)
+    arguments, ours = parse_flags(tool, words, options.json)
+    if "help" in ours or getattr(options, "help", False):
+        print(printable(flag_help(label(catalog, tool), tool)))
+        return None
+    chosen = ours.get("format") or options.format or default_format
+    if chosen not in (None, "text", "json"):
+        raise UsageError(f"--format is text or json, not {chosen}.")
+    server = session.find(catalog.server)
+    result = session.wait(lambda user: session.call(server, tool, arguments, user), tool.name)
+    if chosen is None:
+        return result
+    if chosen == "text" and result.content:
+        texts = (
+            b["text"]
+            if b.get("type") == "text" and isinstance(b.get("text"), str)
+            else block_view(b).text
+            for b in result.content
+        )
+        print(printable("\n".join(texts)))
+    else:
+        print(printable(json.dumps(mask_json(payload(result)), indent=2, ensure_ascii=False)))
+    for note in (*result.warnings, *["Replayed from a snapshot."] * result.replayed):
+        session.console.tell(note)
+    return None

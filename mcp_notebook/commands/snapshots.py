@@ -1,0 +1,64 @@
+"""Saving a server, and comparing two."""
+
+import dataclasses
+from collections.abc import Iterator
+from pathlib import Path
+
+from mcp_notebook.api import session
+from mcp_notebook.catalog.catalog import Catalog
+from mcp_notebook.catalog.diff.changes import compare, is_unsafe
+from mcp_notebook.catalog.values import JsonObject
+from mcp_notebook.commands.grammar import Options
+from mcp_notebook.masking import mask_json
+from mcp_notebook.render.changes import report, typescript_changes
+from mcp_notebook.render.html import joined
+from mcp_notebook.server import Server
+from mcp_notebook.sources import snapshot
+
+
+def save(server: Server, path: Path, options: Options) -> str:
+    """Returns what to tell the user."""
+    calls = session.recorded_calls(server) if options.calls else []
+    tools = [tool.definition for tool in server.catalog.tools.values()]
+    snapshot.save(
+        snapshot.Snapshot(server.connection.info, tools, calls),
+        path.expanduser(),
+        force=options.force,
+    )
+    counted = [
+        f"{len(items)} {noun}{'' if len(items) == 1 else 's'}"
+        for noun, items in (("tool", tools), ("call", calls))
+    ]
+    told = f"Saved {' and '.join(counted[: 2 if options.calls else 1])} of {server.name} to {path}."
+    if options.calls and (dropped := session.history.dropped[server.number]):
+        told += (
+            f" {dropped:,} older or larger calls are missing, as the history had no room for them."
+        )
+    return told
+
+
+def catalog_in(path: Path) -> Catalog:
+    return Catalog.read(path.stem, snapshot.load(path.expanduser()).tools)
+
+
+class Diff:
+    """What changed. `changes` lists it as dicts, and `breaks` says whether any caller may break."""
+
+    def __init__(self, old: Catalog, new: Catalog) -> None:
+        self._old = Catalog(new.server, old.tools)
+        self._new = new
+        self._changes = compare(old, new)
+        self.breaks = is_unsafe(self._changes)
+        self.changes: list[JsonObject] = [mask_json(dataclasses.asdict(c)) for c in self._changes]
+
+    def __iter__(self) -> Iterator[JsonObject]:
+        return iter(self.changes)
+
+    def __repr__(self) -> str:
+        return repr(report(self._changes))
+
+    def _repr_html_(self) -> str:
+        types = typescript_changes(
+            self._changes, self._old, self._new, session.types, session.properties
+        )
+        return joined([report(self._changes), types])._repr_html_()

@@ -1,0 +1,1 @@
+"""Live connections: the loop thread, processes, transports and sign-in."""

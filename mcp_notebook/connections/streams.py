@@ -1,0 +1,157 @@
+"""The message streams that the SDK's client is given: recorded, and over our own transports."""
+
+import asyncio
+import contextlib
+import json
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import Any, Self, TypeAlias
+
+import anyio
+from mcp.shared.memory import create_client_server_memory_streams
+from mcp.shared.message import SessionMessage
+from mcp_types import jsonrpc_message_adapter
+from pydantic import ValidationError
+
+from mcp_notebook.catalog.values import Json, JsonObject
+from mcp_notebook.connections.exchange import CURRENT, Exchange, Message
+from mcp_notebook.connections.server_log import ServerLog
+from mcp_notebook.connections.stdio import StdioServer
+from mcp_notebook.connections.targets import InProcess
+from mcp_notebook.masking import shorten
+
+LONGEST_RECORDED = 4_000
+
+Incoming: TypeAlias = SessionMessage | Exception
+Channel: TypeAlias = tuple[
+    Callable[[], Awaitable[Incoming]], Callable[[SessionMessage], Awaitable[None]]
+]
+"""A function to receive and one to send. The first raises `anyio.EndOfStream` at the end."""
+
+
+def _fields(message: SessionMessage) -> JsonObject:
+    """A message as JSON, without copying its payload."""
+    fields = {name: value for name, value in vars(message.message).items() if value is not None}
+    if "error" in fields:
+        fields["error"] = fields["error"].model_dump(exclude_none=True)
+    return fields
+
+
+@contextlib.asynccontextmanager
+async def stdio_channel(server: StdioServer) -> AsyncIterator[Channel]:
+    async def receive() -> Incoming:
+        if (message := await server.messages.get()) is None:
+            raise anyio.EndOfStream
+        try:
+            return SessionMessage(jsonrpc_message_adapter.validate_python(message, by_name=False))
+        except ValidationError:
+            return ValueError(f"Not a JSON-RPC message: {shorten(str(message), 200)}")
+
+    async def send(message: SessionMessage) -> None:
+        text = json.dumps(_fields(message), separators=(",", ":"))
+        server.process.write(text.encode() + b"\n")
+
+    yield receive, send
+
+
+@contextlib.asynccontextmanager
+async def memory_channel(target: InProcess) -> AsyncIterator[Channel]:
+    async with create_client_server_memory_streams() as ((read, write), server_end):
+        serving = asyncio.ensure_future(target.serve(*server_end))
+        try:
+            yield read.receive, write.send
+        finally:
+            await write.aclose()
+            serving.cancel()
+            await asyncio.wait([serving], timeout=1)
+
+
+class Tap:
+    """Both of the SDK's streams. Files each message under the request that it belongs to."""
+
+    def __init__(
+        self,
+        channel: Channel,
+        log: ServerLog,
+        on_tools_changed: Callable[[], None],
+        on_end: Callable[[], None],
+    ) -> None:
+        self._receive, self._send = channel
+        self._log = log
+        self._on_tools_changed = on_tools_changed
+        self._on_end = on_end
+        self.in_flight: dict[Json, Exchange] = {}
+
+    async def send(self, message: SessionMessage, /) -> None:
+        fields, exchange = _fields(message), CURRENT.get()
+        if exchange and "id" in fields and "method" in fields:
+            self.in_flight[fields["id"]] = exchange
+        elif fields.get("method") == "notifications/cancelled":
+            self.in_flight.pop(fields["params"]["requestId"], None)
+        _record(exchange or self.latest, fields, is_outgoing=True)
+        await self._send(message)
+
+    async def receive(self) -> Incoming:
+        try:
+            message = await self._receive()
+        except (anyio.EndOfStream, anyio.ClosedResourceError):
+            self._on_end()
+            raise
+        if isinstance(message, Exception):
+            self._log.add("client", str(message))
+        else:
+            self._observe(_fields(message))
+        return message
+
+    @property
+    def latest(self) -> Exchange | None:
+        """The old protocol does not say which call a question belongs to. This is the best guess."""
+        exchanges = list(self.in_flight.values())
+        return next(
+            (e for e in reversed(exchanges) if e.user.can_answer),
+            exchanges[-1] if exchanges else None,
+        )
+
+    def _observe(self, fields: JsonObject) -> None:
+        method, params = fields.get("method"), fields.get("params", {})
+        if method is None:
+            exchange = self.in_flight.pop(fields.get("id"), None)
+        elif isinstance(token := params.get("progressToken"), str | int):
+            exchange = self.in_flight.get(token)
+        else:
+            exchange = self.latest
+        _record(exchange, fields, is_outgoing=False)
+        if method == "notifications/message":
+            data = params.get("data")
+            self._log.add(
+                "log",
+                f"{params.get('level')}: {data if isinstance(data, str) else json.dumps(data)}",
+            )
+        elif method == "notifications/tools/list_changed":
+            self._on_tools_changed()
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> Incoming:
+        try:
+            return await self.receive()
+        except anyio.EndOfStream:
+            raise StopAsyncIteration from None
+
+    async def aclose(self) -> None:
+        """The channel's owner closes it."""
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: Any) -> None:
+        await self.aclose()
+
+
+def _record(exchange: Exchange | None, fields: JsonObject, *, is_outgoing: bool) -> None:
+    if exchange:
+        try:
+            text = json.dumps(fields, ensure_ascii=False)
+        except RecursionError:
+            text = "(nested too deeply to record)"
+        exchange.messages.append(Message(is_outgoing, shorten(text, LONGEST_RECORDED)))

@@ -1,0 +1,1 @@
+"""Calls over HTTP, and the TypeScript that makes them."""

@@ -1,0 +1,44 @@
+"""What a script may reach: the gateway, and whatever its flags grant."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from mcp_notebook import masking
+
+GRANTS = ("net", "read", "write", "env", "run", "sys", "import")
+URL_VARIABLE = "TOOLSCRIPT_GATEWAY_URL"
+# What Deno needs to fetch packages from where the user is.
+_FOR_FETCHING = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "NPM_CONFIG_REGISTRY", "SSL_CERT_FILE")
+
+
+def deno_flags(granted: Mapping[str, str], url: str, script: Path) -> dict[str, str]:
+    """Deno's flag for each permission. A grant is a comma-separated list, or empty for everything."""
+    address = urlsplit(url).netloc
+    always = {
+        "net": address,
+        "import": address,
+        "env": URL_VARIABLE,
+        "read": str(script).replace(",", ",,"),
+    }
+    flags = {}
+    for kind in GRANTS:
+        if granted.get(kind) == "":
+            flags[kind] = f"--allow-{kind}"
+        elif scope := ",".join(filter(None, (always.get(kind), granted.get(kind)))):
+            flags[kind] = f"--allow-{kind}={scope}"
+    return flags
+
+
+def environment(granted: Mapping[str, str], url: str) -> dict[str, str]:
+    names = list(os.environ) if granted.get("env") == "" else granted.get("env", "").split(",")
+    names += ["PATH"] if "run" in granted else []
+    may_fetch = "import" in granted or "net" in granted
+    names += _FOR_FETCHING if may_fetch else ()
+    passed = {name: os.environ[name] for name in names if name in os.environ}
+    for name, value in passed.items():
+        masking.note_value(name, value)
+    direct = ",".join(filter(None, (passed.get("NO_PROXY"), "127.0.0.1")))
+    trust = {"DENO_TLS_CA_STORE": "mozilla,system"} if may_fetch else {}
+    return passed | trust | {URL_VARIABLE: url, "NO_PROXY": direct}

@@ -1,0 +1,43 @@
+"""The gateway's JSON replies."""
+
+import json
+
+from starlette.responses import Response
+
+from mcp_notebook import errors
+from mcp_notebook.catalog.values import Json
+from mcp_notebook.masking import mask_json
+
+_STATUSES: dict[type[Exception], int] = {
+    errors.InvalidArguments: 400,
+    errors.UsageError: 400,
+    errors.UnknownName: 404,
+    errors.ToolError: 409,
+    errors.CallTimeout: 504,
+    errors.GenerationError: 500,
+}
+_SERVER_AT_FAULT = 502
+
+
+def json_reply(value: Json, status: int = 200, headers: dict[str, str] | None = None) -> Response:
+    try:
+        text = json.dumps(value, allow_nan=False)
+    except ValueError:  # a server's NaN, which JavaScript itself would write as null
+        text = json.dumps(json.loads(json.dumps(value), parse_constant=lambda _: None))
+    return Response(text, status, headers, media_type="application/json")
+
+
+def error_reply(
+    error: Exception,
+    tool: str | None = None,
+    status: int | None = None,
+    headers: dict[str, str] | None = None,
+) -> Response:
+    details: Json = None
+    if isinstance(error, errors.InvalidArguments):
+        details = [{"path": list(fault.path), "message": fault.message} for fault in error.faults]
+    elif isinstance(error, errors.ToolError) and error.result is not None:
+        details = error.result.raw
+    body = {"kind": type(error).__name__, "message": str(error), "tool": tool, "details": details}
+    status = status or _STATUSES.get(type(error), _SERVER_AT_FAULT)
+    return json_reply({"error": mask_json(body)}, status, headers)

@@ -1,0 +1,249 @@
+"""`tools.github.createIssue(...)`. Each step looks its name up anew, so it follows every change."""
+
+from __future__ import annotations
+
+import copy
+import inspect
+import warnings
+from collections.abc import Coroutine, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from mcp_notebook.catalog.outline import outline
+from mcp_notebook.catalog.selection import Part, select, server_identifiers
+from mcp_notebook.catalog.tool import Tool
+from mcp_notebook.catalog.values import Json
+from mcp_notebook.connections.exchange import User
+from mcp_notebook.errors import (
+    Fault,
+    InvalidArguments,
+    McpNotebookWarning,
+    SchemaError,
+    UnknownName,
+    printable,
+)
+from mcp_notebook.masking import mask_json
+from mcp_notebook.render import tools as render
+from mcp_notebook.render.code import python_keyword
+from mcp_notebook.render.html import View
+from mcp_notebook.results import Result
+from mcp_notebook.server import Server
+from mcp_notebook.session import DEFAULT_OPTIONS, CallOptions, Session
+from mcp_notebook.sources.plan import check_timeout
+
+
+class _Verbatim(str):
+    """Shows in a signature without quotes."""
+
+    def __repr__(self) -> str:
+        return printable(self)
+
+
+class ToolProxy:
+    def __init__(
+        self, session: Session, server: str, tool: str, options: CallOptions = DEFAULT_OPTIONS
+    ) -> None:
+        self._session = session
+        self._server_name = server
+        self._tool_name = tool
+        self._options = options
+
+    def _current(self) -> tuple[Server, Tool]:
+        server = self._session.find(self._server_name)
+        return server, server.catalog.find(self._tool_name)
+
+    def __call__(self, arguments: Mapping[str, Any] | None = None, /, **named: Any) -> Result:
+        return _warned(self._session.wait(self._work(arguments, named), self._tool_name))
+
+    async def aio(self, arguments: Mapping[str, Any] | None = None, /, **named: Any) -> Result:
+        """The same call, to be awaited."""
+        return _warned(
+            await self._session.wait_async(self._work(arguments, named), self._tool_name)
+        )
+
+    def _work(self, arguments: object, named: dict[str, Any]) -> Any:
+        server, tool = self._current()
+        if arguments is not None and named:
+            if not isinstance(arguments, Mapping):
+                raise InvalidArguments(f"{tool.name} takes keywords, or one dict of them.")
+            if twice := [Fault((name,), "is given twice") for name in named if name in arguments]:
+                raise InvalidArguments(f"{tool.name} was not called.", twice)
+            named = {**arguments, **named}
+
+        def work(user: User) -> Coroutine[Any, Any, Result]:
+            given = named if named or arguments is None else arguments
+            return self._session.call(server, tool, given, user, self._options)
+
+        return work
+
+    def options(self, *, timeout: float | None = None, validate: bool | None = None) -> ToolProxy:
+        """The same tool, with another time-out in seconds, or without our checks."""
+        options = self._options
+        if timeout is not None:
+            check_timeout(timeout)
+            options = replace(options, timeout=timeout)
+        if validate is not None:
+            options = replace(options, validate=validate)
+        return ToolProxy(self._session, self._server_name, self._tool_name, options)
+
+    @property
+    def schema(self) -> Json:
+        """The input schema, as served."""
+        return copy.deepcopy(self._current()[1].definition.get("inputSchema"))
+
+    @property
+    def output_schema(self) -> Json:
+        """The output schema, as served, or `None`."""
+        return copy.deepcopy(self._current()[1].definition.get("outputSchema"))
+
+    @property
+    def openapi(self) -> Json:
+        """A whole OpenAPI 3.0 document with this one tool."""
+        return copy.deepcopy(self._session.types.document(self._sound_part()).json)
+
+    @property
+    def typescript(self) -> str:
+        """The `.d.ts` for this one tool."""
+        return self._session.types.module(self._sound_part(), self._session.properties).declarations
+
+    def _sound_part(self) -> list[Part]:
+        server, tool = self._current()
+        if tool.input is None:
+            raise SchemaError("\n".join(map(str, tool.problems)), tool.problems)
+        return [Part(server.catalog, (tool.name,))]
+
+    @property
+    def __name__(self) -> str:
+        server, tool = self._current()
+        return server.catalog.identifiers[tool.name]
+
+    @property
+    def __signature__(self) -> inspect.Signature:
+        tool, parameters = self._current()[1], []
+        for each in sorted(tool.parameters, key=lambda parameter: not parameter.required):
+            if keyword := python_keyword(tool, each.name):
+                default = mask_json(each.node.keywords.get("default", ...)) if each.node else ...
+                parameters.append(
+                    inspect.Parameter(
+                        keyword,
+                        inspect.Parameter.KEYWORD_ONLY,
+                        default=inspect.Parameter.empty
+                        if each.required
+                        else _Verbatim("...")
+                        if default is ...
+                        else default,
+                        annotation=_Verbatim(outline(each.node, python=True)),
+                    )
+                )
+        if tool.input_place.is_open or len(parameters) < len(tool.parameters):
+            name = "other" + "_" * max(
+                (len(p.name) for p in parameters if p.name.startswith("other")), default=0
+            )
+            parameters.append(inspect.Parameter(name, inspect.Parameter.VAR_KEYWORD))
+        return inspect.Signature(parameters, return_annotation=_Verbatim("Result"))
+
+    @property
+    def __doc__(self) -> str:  # type: ignore[override]
+        tool = self._current()[1]
+        lines = [tool.description.strip(), *(f"Problem: {problem}" for problem in tool.problems)]
+        lines += ["", "Parameters", "----------"] if tool.parameters else []
+        for each in tool.parameters:
+            kind = outline(each.node, python=True) + ("" if each.required else ", optional")
+            lines.append(f"{python_keyword(tool, each.name) or repr(each.name)} : {kind}")
+            lines += [f"    {line}" for line in render.describe(each).splitlines()]
+        return printable("\n".join(lines).strip())
+
+    def _view(self) -> View:
+        server, tool = self._current()
+        return render.tool_view(server.catalog, tool, self._session.types, self._session.properties)
+
+    def __repr__(self) -> str:
+        return printable(f"<tool {self._tool_name} of {self._server_name}>")
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        view = self._view()
+        return {"text/html": view._repr_html_(), "text/plain": repr(view)}
+
+
+def _warned(result: Result) -> Result:
+    for warning in result.warnings:
+        warnings.warn(printable(warning), McpNotebookWarning, stacklevel=3)
+    return result
+
+
+class ServerTools:
+    """A server's tools, and no other attribute, so that no tool's name can clash with one of ours."""
+
+    __slots__ = ("__name", "__session")
+
+    def __init__(self, session: Session, name: str) -> None:
+        self.__session = session
+        self.__name = name
+
+    def __getitem__(self, name: str) -> ToolProxy:
+        tool = self.__session.find(self.__name).catalog.find(name)
+        return ToolProxy(self.__session, self.__name, tool.name)
+
+    def __getattr__(self, name: str) -> ToolProxy:
+        if name.startswith(("__", "_ServerTools_")):
+            raise AttributeError(name)
+        return self[name]
+
+    def __dir__(self) -> list[str]:
+        return list(self.__session.find(self.__name).catalog.identifiers.values())
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.__session.find(self.__name).catalog.tools)
+
+    def __len__(self) -> int:
+        return len(self.__session.find(self.__name).catalog.tools)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.__session.find(self.__name).catalog.spellings
+
+    def __repr__(self) -> str:
+        try:
+            return repr(render.tool_list([Part(self.__session.find(self.__name).catalog)]))
+        except UnknownName:
+            return f"<the tools of {self.__name}, which is disconnected>"
+
+    def _repr_html_(self) -> str:
+        return render.tool_list([Part(self.__session.find(self.__name).catalog)])._repr_html_()
+
+    def _ipython_key_completions_(self) -> list[str]:
+        return list(self)
+
+
+class Tools:
+    """The tools of every connected server: `tools.SERVER.TOOL(...)`, or `tools["SERVER"]["TOOL"](...)`."""
+
+    __slots__ = ("__session",)
+
+    def __init__(self, session: Session) -> None:
+        self.__session = session
+
+    def __getitem__(self, name: str) -> ServerTools:
+        return ServerTools(self.__session, self.__session.find(name).name)
+
+    def __getattr__(self, name: str) -> ServerTools:
+        if name.startswith(("__", "_Tools_")):
+            raise AttributeError(name)
+        return self[name]
+
+    def __dir__(self) -> list[str]:
+        return list(server_identifiers(self.__session.catalogs).values())
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.__session.servers)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.__session.servers or name in dir(self)
+
+    def __repr__(self) -> str:
+        return repr(render.tool_list(select(self.__session.catalogs, [])))
+
+    def _repr_html_(self) -> str:
+        return render.tool_list(select(self.__session.catalogs, []))._repr_html_()
+
+    def _ipython_key_completions_(self) -> list[str]:
+        return list(self)

@@ -1,0 +1,62 @@
+"""What a call returns."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from mcp_notebook.catalog.names import camel_property, snake, spelling_table, suggestion
+from mcp_notebook.catalog.reply import Reply, records_in
+from mcp_notebook.errors import UnknownName, UsageError
+
+
+class Result(Reply):
+    """A tool's answer: `.data`, `.text`, `.content`, `.raw`, `result["key"]` and `.to_frame()`."""
+
+    def __getitem__(self, key: str | int | slice) -> Any:
+        """A part of `.data`. A key may be spelt as on the wire, in camelCase or in snake_case."""
+        data = self.data
+        if not isinstance(key, str):
+            return data[key]
+        if not isinstance(data, dict):
+            kind = "a list" if isinstance(data, list) else "not an object"
+            raise UnknownName(f"The result is {kind}, so it has no key {key}. See .data or .text.")
+        name = key if key in data else spelling_table(data, camel_property, snake).get(key)
+        if name is None:
+            raise UnknownName(f"The result has no key {key}. {suggestion(key, data)}")
+        return data[name]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.data)
+
+    def __contains__(self, key: object) -> bool:
+        if isinstance(self.data, dict):
+            return key in spelling_table(self.data, camel_property, snake)
+        return key in self.data
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame of the records in `.data`, or of `.data` as one row."""
+        if found := records_in(self.data):
+            return data_frame(found[1])
+        if not isinstance(self.data, dict | list):
+            raise UsageError("The result is not a list or an object, so it has no rows. See .text.")
+        return data_frame([self.data] if isinstance(self.data, dict) else self.data)
+
+    def __repr__(self) -> str:
+        from mcp_notebook.render.replies import reply_view
+
+        return repr(reply_view(self))
+
+    def _repr_html_(self) -> str:
+        from mcp_notebook.render.replies import reply_view
+
+        return reply_view(self)._repr_html_()
+
+    def _ipython_key_completions_(self) -> list[str]:
+        return list(self.data) if isinstance(self.data, dict) else []
+
+
+def data_frame(rows: list[Any], columns: list[str] | None = None) -> Any:
+    try:
+        import pandas
+    except ImportError:
+        raise UsageError("to_frame() needs pandas. Run: pip install pandas") from None
+    return pandas.DataFrame(rows, columns=columns)

@@ -1,0 +1,1 @@
+"""Builds servers from files, configs, functions, records and the demo. Registers nothing."""

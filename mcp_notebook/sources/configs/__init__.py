@@ -1,0 +1,1 @@
+"""The config files of other MCP clients."""

@@ -1,0 +1,142 @@
+"""The stored form of a server: its identity, its tools and, if asked for, its recorded calls."""
+
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mcp_notebook.catalog.documents import LARGEST_FILE, read_document
+from mcp_notebook.catalog.values import Json, JsonObject, brief
+from mcp_notebook.errors import UsageError
+from mcp_notebook.masking import mask_json
+from mcp_notebook.sources.tool_lists import tools_in
+
+FORMAT = "mcp-notebook-snapshot"
+VERSION = 1
+
+_IDENTITY = ("name", "version", "protocol", "instructions")
+
+
+@dataclass(frozen=True, slots=True)
+class RecordedCall:
+    """Has a `result`, as the server sent it, or else an `error` with a `kind` and a `message`."""
+
+    tool: str
+    arguments: JsonObject
+    result: JsonObject | None = None
+    error: JsonObject | None = None
+
+    def as_json(self) -> JsonObject:
+        outcome = {"error": self.error} if self.result is None else {"result": self.result}
+        return {"tool": self.tool, "arguments": self.arguments} | outcome
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    server: JsonObject
+    tools: Sequence[Json]
+    calls: Sequence[RecordedCall] = ()
+
+
+def _is_snapshot(document: Json) -> bool:
+    return isinstance(document, dict) and document.get("format") == FORMAT
+
+
+def load(path: Path) -> Snapshot:
+    """Any other file of tools reads as a snapshot with no identity and no calls."""
+    document = read_document(path)
+    if not _is_snapshot(document):
+        return Snapshot({}, tools_in(document, str(path)))
+
+    def damaged(cause: str) -> UsageError:
+        return UsageError(f"{path} is a damaged snapshot: {cause}. Restore it, or save it again.")
+
+    version = document.get("version")
+    if type(version) is not int or version < 1:
+        raise damaged(f"its version is {brief(version)}")
+    if version > VERSION:
+        raise UsageError(
+            f"{path} is a snapshot of format {version}, and this release reads up to {VERSION}. "
+            "Upgrade mcp-notebook to open it."
+        )
+    server, tools, calls = document.get("server"), document.get("tools"), document.get("calls", [])
+    for name, value, kind in (
+        ("server", server, dict),
+        ("tools", tools, list),
+        ("calls", calls, list),
+    ):
+        if not isinstance(value, kind):
+            raise damaged(f'"{name}" is {brief(value)}')
+    for number, call in enumerate(calls, start=1):
+        if not _is_call(call):
+            raise damaged(f"call {number} lacks its tool, its arguments or its outcome")
+    recorded = [
+        RecordedCall(c["tool"], c["arguments"], c.get("result"), c.get("error")) for c in calls
+    ]
+    return Snapshot(server, tools, recorded)
+
+
+def _is_call(call: Json) -> bool:
+    match call:
+        case {"tool": str(), "arguments": dict(), "result": dict()}:
+            return True
+        case {"tool": str(), "arguments": dict(), "error": {"kind": str(), "message": str()}}:
+            return call.get("result") is None
+    return False
+
+
+def save(snapshot: Snapshot, path: Path, *, force: bool) -> None:
+    if path.exists() and not force and not _may_replace(path):
+        raise UsageError(
+            f"{path} exists, and is not a snapshot that this release can read. "
+            "Choose another name, or overwrite it with --force."
+        )
+    content = {
+        "server": {key: snapshot.server[key] for key in _IDENTITY if snapshot.server.get(key)},
+        "tools": sorted(snapshot.tools, key=lambda tool: tool["name"]),
+        "calls": [call.as_json() for call in snapshot.calls],
+    }
+    document = {"format": FORMAT, "version": VERSION} | {
+        k: mask_json(v) for k, v in content.items()
+    }
+    data = f"{json.dumps(document, indent=2, ensure_ascii=False)}\n".encode(
+        errors="backslashreplace"
+    )
+    if len(data) > LARGEST_FILE:
+        raise UsageError("The snapshot would be too large to open again. Save it without --calls.")
+    write_atomically(path, data)
+
+
+def _may_replace(path: Path) -> bool:
+    try:
+        document = read_document(path)
+    except UsageError:
+        return False
+    return _is_snapshot(document) and document.get("version") in range(1, VERSION + 1)
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Whatever happens, the path holds either the whole old file or the whole new one."""
+    try:
+        if (
+            path.exists() and not path.is_file()
+        ):  # a device such as /dev/stdout is written to, not replaced
+            path.write_bytes(data)
+            return
+        target = path.resolve()
+        draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+        try:
+            with draft.open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise UsageError(f"{path} cannot be written: {error.strerror}.") from None
