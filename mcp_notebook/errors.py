@@ -16,9 +16,14 @@ _TERMINAL_CONTROLS = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7
 _SURROGATES = re.compile("[\ud800-\udfff]")
 
 
+def well_formed(text: str) -> str:
+    """The text without lone surrogates, which no encoder takes."""
+    return _SURROGATES.sub("\ufffd", text)
+
+
 def printable(text: str) -> str:
     """Masked text that any encoder takes, and that cannot steer a terminal."""
-    return mask(_SURROGATES.sub("\ufffd", _TERMINAL_CONTROLS.sub("", text)))
+    return mask(well_formed(_TERMINAL_CONTROLS.sub("", text)))
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,7 +25,7 @@ class Result(Reply):
         return data[name]
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self.data)
+        yield from self.data
 
     def __contains__(self, key: object) -> bool:
         if isinstance(self.data, dict):

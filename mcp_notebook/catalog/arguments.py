@@ -51,7 +51,7 @@ class _NameCheck:
             return value
         checked: JsonObject = {}
         for key, item in value.items():
-            name = place.spellings.get(key, key) if self._respell else key
+            name = place.spellings.get(key, str(key)) if self._respell else key
             if name != key and (name in value or name in checked):
                 if not place.is_open:
                     self._faults.append(Fault((*path, key), f"is {name} again. Give it once"))

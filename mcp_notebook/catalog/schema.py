@@ -13,7 +13,7 @@ from mcp_notebook.catalog.faults import explain
 from mcp_notebook.catalog.node import Node
 from mcp_notebook.catalog.reader import DEEPEST_SCHEMA, Malformed, Reader
 from mcp_notebook.catalog.values import Json, brief, pointer_to, steps_of
-from mcp_notebook.errors import Fault, SchemaError
+from mcp_notebook.errors import Fault, SchemaError, well_formed
 
 LARGEST_SCHEMA = 2_000_000
 MOST_REFERENCED = 2_000
@@ -26,7 +26,9 @@ class Schema:
 
     def __init__(self, document: Json) -> None:
         self._text = _serialise(document)
-        self.document = document
+        if "\\ud" in self._text:  # a description cut short in JavaScript can end in half an emoji
+            self._text = well_formed(json.dumps(document, ensure_ascii=False))
+            document = json.loads(self._text)
         self.dialect = _dialect_of(document)
         self._reader = Reader(document, self.dialect, self._check_part)
         self.root = self._reader.root

@@ -14,6 +14,7 @@ from mcp_notebook.masking import shorten
 _STATUS_ADVICE = {
     401: 'Pass a valid token with --header "Authorization: Bearer ${TOKEN}", '
     "or sign in with --oauth browser.",
+    400: "It did not understand the request. Check the URL, or try --protocol legacy.",
     403: "The credentials lack a permission, or the server refuses this host.",
     404: "Check the URL's path, which often ends in /mcp.",
     405: "Check the URL's path, which often ends in /mcp.",
@@ -52,8 +53,9 @@ def is_forgotten_session(error: BaseException, exchange: Exchange) -> bool:
     """Whether a restarted server turned the request away, so that it is known not to have run."""
     from mcp.shared.exceptions import SessionNotFoundError
 
-    says_so = exchange.http_status == 400 and "session" in str(error).lower()
-    return says_so or isinstance(error, SessionNotFoundError)
+    # The protocol asks for 404, but many servers answer 400.
+    is_turned_away = exchange.http_status == 400 and exchange.had_session
+    return is_turned_away or isinstance(error, SessionNotFoundError)
 
 
 def connect_error(
@@ -104,6 +106,6 @@ def request_error(
     status = exchange.http_status
     if status and status >= 500:
         return ConnectionLost(f"{_status_sentence(name, exchange, status)} {_MAY_HAVE_RUN}")
-    if status in _STATUS_ADVICE:
+    if status in _STATUS_ADVICE and status != 400:  # the new protocol sends a call's own errors as 400
         return ConnectError(_status_sentence(name, exchange, status))
     return ToolError(_reason(error))

@@ -67,6 +67,7 @@ class Exchange:
     """The result as it came, before the SDK could refuse any of it."""
     http_status: int | None = None
     http_headers: dict[str, str] = field(default_factory=dict)
+    had_session: bool = False
     _clock: asyncio.Timeout | None = None
     _latest: float = 0
     _pauses: int = 0

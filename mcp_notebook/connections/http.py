@@ -60,6 +60,7 @@ async def _after_response(response: httpx2.Response) -> None:
     if response.request.method == "POST" and (exchange := CURRENT.get()):
         exchange.http_status = response.status_code if response.is_error else None
         exchange.http_headers = dict(response.headers)
+        exchange.had_session = "mcp-session-id" in response.request.headers
     if not response.headers.get("content-type", "").startswith("text/event-stream"):
         response.stream = _Bounded(cast(httpx2.AsyncByteStream, response.stream))
 

@@ -45,7 +45,7 @@ async def signed_in(name: str, target: Url, refusal_headers: dict[str, str]) -> 
         try:
             await auth.get_access_token()
         except oauth.AuthorizationRequiredError:
-            await authorize(auth, oauth.Challenge.from_response(refusal))
+            await authorize(auth, oauth.Challenge.from_response(refusal, server_url=target.url))
     except oauth.OAuthError as error:
         raise ConnectError(
             f"Signing in to {name} failed: {error}\n"

@@ -187,7 +187,7 @@ def _as_magic(shell: InteractiveShell, magics: Magics, name: str) -> Callable[..
         return getattr(magics, name)(split_words(line, shell.user_ns), line, cell)
 
     magic.__name__, magic.__doc__ = f"mcp_{name}", getattr(parsers, name.upper()).format_help()
-    return no_var_expand(magic)  # type: ignore[no-any-return]
+    return no_var_expand(magic)
 
 
 def load(shell: InteractiveShell) -> None:
@@ -195,7 +195,7 @@ def load(shell: InteractiveShell) -> None:
     for name in _NAMES:
         kind = "line_cell" if name in _TAKE_A_BODY else "line"
         shell.register_magic_function(_as_magic(shell, magics, name), kind, f"mcp_{name}")
-    shell.configurables.append(magics.settings)
+    shell.configurables.append(magics.settings)  # type: ignore[arg-type]
     shell.Completer.custom_matchers.append(magics.matcher)
     if kernel := getattr(shell, "kernel", None):
         session.console = NotebookConsole(kernel)
@@ -213,7 +213,7 @@ def unload(shell: InteractiveShell) -> None:
     for table in shell.magics_manager.magics.values():
         for name in _NAMES:
             table.pop(f"mcp_{name}", None)
-    shell.configurables.remove(magics.settings)
+    shell.configurables.remove(magics.settings)  # type: ignore[arg-type]
     shell.Completer.custom_matchers.remove(magics.matcher)
     if shell.user_ns.get("tools") is api.tools:
         del shell.user_ns["tools"]

@@ -31,7 +31,8 @@ def name_definitions(
     for group in groups.values():
         rivals[_own_name(group[0])].append(group)
 
-    names, taken = {}, taken | _RESERVED
+    names: dict[Component, str] = {}
+    taken = taken | _RESERVED
     for own_name, same_name in sorted(rivals.items()):
         for group in sorted(same_name, key=lambda g: min((owners[c], c.node.pointer) for c in g)):
             is_free = len(same_name) == 1 and prefix + own_name not in taken

@@ -66,7 +66,8 @@ class ServerOperations:
     def _with_references(self) -> dict[str, Operation]:
         """Tools that use definitions are converted together, since they compete for names."""
         converted = {t: _convert(t) for t in self.catalog.tools.values() if _has_references(t)}
-        roots, owners = {}, {}
+        roots: dict[Component, str] = {}
+        owners: dict[Component, str] = {}
         for tool, sides in converted.items():
             stem = self._stems[tool.name]
             for side, components in sides.items():

@@ -88,14 +88,14 @@ def _lexer(language: str) -> "Lexer":
 
 def highlighted_lines(source: str, language: str) -> list[str]:
     """HTML for each line, in the Pygments classes that Jupyter's themes colour."""
-    from pygments.token import STANDARD_TYPES, Text
+    from pygments.token import STANDARD_TYPES
 
     source = printable(source).removesuffix("\n")
     if len(source) > LONGEST_HIGHLIGHTED:
         return html.escape(source).split("\n")
     lines = [""]
     for token, text in _lexer(language).get_tokens(source):
-        style = "" if token in Text else STANDARD_TYPES.get(token, "")
+        style = STANDARD_TYPES.get(token, "") if text.strip() else ""
         for number, piece in enumerate(html.escape(text, quote=False).split("\n")):
             if number:
                 lines.append("")

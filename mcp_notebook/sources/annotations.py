@@ -1,7 +1,9 @@
 """JSON Schemas from Python annotations, by pydantic."""
 
 import dataclasses
+import sys
 import typing
+import warnings
 from typing import Any
 
 import pydantic
@@ -51,7 +53,10 @@ class _PlainSchemas(GenerateJsonSchema):
 
 def adapter_for(annotation: Any) -> pydantic.TypeAdapter[Any]:
     _admit_typed_dicts(annotation, set())
-    return pydantic.TypeAdapter(annotation)
+    with warnings.catch_warnings():
+        # An alias means nothing to an annotation that is tried alone, but will to its parameter.
+        warnings.filterwarnings("ignore", message=".*attribute with value")
+        return pydantic.TypeAdapter(annotation)
 
 
 def schema_of(adapter: pydantic.TypeAdapter[Any], mode: JsonSchemaMode) -> JsonObject:
@@ -78,7 +83,7 @@ def _admit_typed_dicts(annotation: Any, seen: set[type]) -> None:
     )
     for hint in hints.values():
         _admit_typed_dicts(hint, seen)
-    if is_typed_dict and not hasattr(annotation, "__orig_bases__"):
+    if is_typed_dict and sys.version_info < (3, 12):
         required = annotation.__required_keys__
         optional: Any = typing.NotRequired
         is_marked = {

@@ -110,7 +110,7 @@ class FunctionTool:
             "Arguments", __config__=pydantic.ConfigDict(extra=extra), **fields
         )
 
-    def _field(self, parameter: inspect.Parameter) -> tuple[Any, Any]:
+    def _field(self, parameter: inspect.Parameter) -> Any:
         annotation: Any = Any
         try:
             if parameter.annotation is not _EMPTY:
@@ -141,7 +141,8 @@ class FunctionTool:
         theirs = [parameter.default] if isinstance(parameter.default, FieldInfo) else []
         if any(getattr(note, "default_factory", None) for note in (*notes, *theirs)):
             ours.pop("default", None)
-        annotated = Annotated[bare, pydantic.Field(**ours), *notes, *theirs]
+        annotate: Any = Annotated
+        annotated = annotate[bare, pydantic.Field(**ours), *notes, *theirs]
         return (
             annotated if theirs or parameter.default is _EMPTY else (annotated, parameter.default)
         )

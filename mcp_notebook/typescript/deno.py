@@ -9,7 +9,7 @@ def deno_binary() -> str:
     from deno import find_deno_bin
 
     try:
-        return find_deno_bin()
+        return str(find_deno_bin())
     except FileNotFoundError:
         raise GenerationError("Deno is missing. Run: pip install --force-reinstall deno") from None
 

@@ -110,6 +110,13 @@ def alternatives(nodes: list[Node]) -> list[Alternative]:
     return [alternative for alternative in found if alternative.kinds]
 
 
+def followed(node: Node) -> Node:
+    """The definition behind a subschema that is nothing but a reference."""
+    while node.ref and node.keywords.keys() - _ANNOTATIONS == {"$ref"}:
+        node = node.ref
+    return node
+
+
 def may_overlap(branches: list[Node]) -> bool:
     """Whether a value could fit two branches, which is when `oneOf` differs from `anyOf`."""
     pairs = combinations([alternatives([branch]) for branch in branches], 2)

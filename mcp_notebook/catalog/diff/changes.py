@@ -100,7 +100,7 @@ def _rewording(tool: str, where: str, field: str, before: Json, after: Json) -> 
 def _paired_places(old: Schema, new: Schema) -> Iterator[tuple[Path, Place, Place]]:
     """Each position that both versions describe, by its shortest path."""
     queue: list[tuple[Path, Place, Place]] = [((), Place.of(old.root), Place.of(new.root))]
-    seen = set()
+    seen: set[tuple[Place, Place]] = set()
     for path, before, after in queue:
         if before.nodes and after.nodes and (before, after) not in seen and len(seen) < MOST_STEPS:
             seen.add((before, after))

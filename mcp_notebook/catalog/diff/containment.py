@@ -7,6 +7,7 @@ from mcp_notebook.catalog.diff.alternatives import (
     TooComplex,
     alternatives,
     are_same,
+    followed,
     may_overlap,
 )
 from mcp_notebook.catalog.diff.limits import Gap, limit_gaps, lower_bound
@@ -74,7 +75,8 @@ class _Comparison:
     def gaps(
         self, sources: list[Node], targets: list[Node], place: Place, *, is_root: bool = False
     ) -> list[Gap]:
-        targets = [t for t in targets if not any(are_same(source, t) for source in sources)]
+        sources = [followed(source) for source in sources]
+        targets = [t for t in map(followed, targets) if not any(are_same(source, t) for source in sources)]
         question = (frozenset(sources), frozenset(targets))
         if (
             not targets or question in self._assumed
@@ -166,7 +168,7 @@ class _Comparison:
         theirs = {name for node in target.nodes for name in node.properties}
         has_patterns = any(node.patterns for node in source.nodes)
         shares_patterns = any(node.patterns for node in target.nodes)
-        for name in (*sorted(own | theirs), None):
+        for name in (*sorted(own | theirs | place.names.keys()), None):
             if self._is_input and not is_open and name not in place.names:
                 continue
             sources = source.at_key(name)

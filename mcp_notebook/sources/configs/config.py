@@ -55,7 +55,7 @@ class Config:
             given if isinstance(given, dict) else {}
         )
         return {
-            ours: self._variables.expand(given[theirs])
+            ours: self._variables.expand(str(given[theirs]))
             if theirs in ("apiKey", "baseUrl")
             else given[theirs]
             for theirs, ours in _MODEL_SETTINGS.items()

@@ -15,7 +15,7 @@ from mcp_notebook.sources.configs.dialects import KEYS, Dialect
 from mcp_notebook.sources.configs.variables import Variables, from_environment, read_env_file
 from mcp_notebook.sources.plan import Plan
 
-_KIND_NAMES = {str: "text", list: "a list", dict: "an object"}
+_KIND_NAMES: dict[type, str] = {str: "text", list: "a list", dict: "an object"}
 
 
 class Entry:

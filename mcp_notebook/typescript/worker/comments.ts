@@ -42,7 +42,11 @@ export function documentation(schema: Schema, name: string, camel: boolean): str
 
 function tags(schema: Schema, camel: boolean): string[] {
   const found = [...new Set(limits(schema))].map((limit) => `@${limit}`);
-  const fallback = [camel ? schema["x-camelDefault"] : undefined, schema.default, schema["x-default"]]
+  const fallback = [
+    camel ? schema["x-camelDefault"] : undefined,
+    schema.default,
+    schema["x-default"],
+  ]
     .find((value) => value !== undefined);
   if (fallback !== undefined) found.push(`@default ${inline(JSON.stringify(fallback))}`);
   found.push(...exampleTags(schema, camel));

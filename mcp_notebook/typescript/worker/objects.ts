@@ -1,5 +1,5 @@
 /** Object types, where the generator's own would refuse a valid value or accept a wrong one. */
-import { tsUnion } from "openapi-typescript";
+import { tsIntersection, tsUnion } from "openapi-typescript";
 import ts from "typescript";
 
 const { factory, SyntaxKind } = ts;
@@ -33,6 +33,23 @@ export function union(types: readonly ts.TypeNode[]): ts.TypeNode {
   return tsUnion([...distinct.filter((type) => !isNull(type)), ...distinct.filter(isNull)]);
 }
 
+export function intersection(types: readonly ts.TypeNode[]): ts.TypeNode {
+  const tidied = types.map((type) => union([type])).filter((type) => type !== UNKNOWN);
+  const distinct = [...new Map(tidied.map((type) => [identity(type), type])).values()];
+  return distinct.length ? tsIntersection(distinct) : UNKNOWN;
+}
+
+/** In a tuple's optional or rest position, the compiler takes a recursive `Tree[]` for a circle. */
+export function deferred(type: ts.TypeNode): ts.TypeNode {
+  const holdsName = (node: ts.Node): boolean =>
+    ts.isTypeReferenceNode(node) ||
+    !ts.isTypeLiteralNode(node) && !!ts.forEachChild(node, holdsName);
+  const isAtRisk = alternatives(type).some((each) =>
+    !ts.isTypeReferenceNode(each) && holdsName(each)
+  );
+  return isAtRisk ? factory.createTypeReferenceNode("NoInfer", [type]) : type;
+}
+
 function alternatives(type: ts.TypeNode): ts.TypeNode[] {
   if (ts.isParenthesizedTypeNode(type)) return alternatives(type.type);
   if (type.kind === SyntaxKind.NeverKeyword) return [];
@@ -41,7 +58,7 @@ function alternatives(type: ts.TypeNode): ts.TypeNode[] {
 
 function identity(type: ts.Node): unknown {
   if (ts.isIdentifier(type) || ts.isNumericLiteral(type)) return type.text;
-  if (ts.isTypeReferenceNode(type)) return identity(type.typeName);
+  if (ts.isTypeReferenceNode(type) && !type.typeArguments) return identity(type.typeName);
   if (ts.isLiteralTypeNode(type)) return identity(type.literal);
   return ts.isToken(type) ? type.kind : type;
 }
@@ -62,7 +79,10 @@ export function covering(extra: ts.TypeNode, members: ts.PropertySignature[]): t
 export function allowInherited(name: string, type: ts.TypeNode): ts.TypeNode {
   if (!INHERITED.has(name)) return type;
   const key = factory.createLiteralTypeNode(factory.createStringLiteral(name));
-  const inherited = factory.createIndexedAccessTypeNode(factory.createTypeReferenceNode("Object"), key);
+  const inherited = factory.createIndexedAccessTypeNode(
+    factory.createTypeReferenceNode("Object"),
+    key,
+  );
   return union([type, inherited]);
 }
 

@@ -1,15 +1,13 @@
 /** Runs `openapi-typescript` on one schema at a time, with hooks that read our extensions. */
-import {
-  type GlobalContext,
-  type SchemaObject,
-  transformSchemaObject,
-} from "openapi-typescript";
+import { type GlobalContext, type SchemaObject, transformSchemaObject } from "openapi-typescript";
 import ts from "typescript";
 import { commentText, documentation, inline } from "./comments.ts";
 import {
   allowInherited,
   covering,
+  deferred,
   indexSignature,
+  intersection,
   NEVER,
   refusingPrimitives,
   union,
@@ -116,10 +114,12 @@ export class Transformer {
   #tuple(schema: Schema, slots: Schema[]): ts.TypeNode {
     const elements = slots.map((slot, at) => {
       const type = this.#typeOf(slot);
-      return at < (schema["x-requiredItems"] ?? 0) ? type : factory.createOptionalTypeNode(type);
+      return at < (schema["x-requiredItems"] ?? 0)
+        ? type
+        : factory.createOptionalTypeNode(deferred(type));
     });
     if (schema["x-restItems"]) {
-      const rest = factory.createArrayTypeNode(this.#typeOf(schema["x-restItems"]));
+      const rest = factory.createArrayTypeNode(deferred(this.#typeOf(schema["x-restItems"])));
       elements.push(factory.createRestTypeNode(rest));
     }
     return ts.setEmitFlags(factory.createTupleTypeNode(elements), ts.EmitFlags.SingleLine);
@@ -142,6 +142,7 @@ export class Transformer {
 
   #tidy(type: ts.TypeNode): ts.TypeNode {
     if (ts.isUnionTypeNode(type)) return union(type.types);
+    if (ts.isIntersectionTypeNode(type)) return intersection(type.types);
     if (ts.isTupleTypeNode(type)) return ts.setEmitFlags(type, ts.EmitFlags.SingleLine);
     if (ts.isIndexedAccessTypeNode(type) && ts.isLiteralTypeNode(type.indexType)) {
       const key = type.indexType.literal as ts.StringLiteral; // of components["schemas"]["Key"]

@@ -1,0 +1,1 @@
+"""The explorer widget. Its JavaScript and CSS are in `static/`."""

@@ -1,0 +1,182 @@
+"""The explorer's questions about tools, none of which reaches a server."""
+
+import json
+from functools import lru_cache
+
+from mcp_notebook.catalog.catalog import Catalog
+from mcp_notebook.catalog.names import camel
+from mcp_notebook.catalog.selection import Part
+from mcp_notebook.catalog.tool import INFERRED_KEY, SOURCE_KEY, Tool, parameters_of
+from mcp_notebook.catalog.values import JsonObject, pretty
+from mcp_notebook.errors import GenerationError, SchemaError, UnknownName, UsageError
+from mcp_notebook.masking import shorten
+from mcp_notebook.openapi.document import Document
+from mcp_notebook.openapi.operations import component_key
+from mcp_notebook.render import tools as render
+from mcp_notebook.render.html import highlighted_lines, markdown
+from mcp_notebook.session import Session
+from mcp_notebook.typescript import compiler
+from mcp_notebook.typescript.module import Module, Properties
+from mcp_notebook.views.panes import linked_panes
+from mcp_notebook.views.subjects import Pasted, Subject
+
+PAGE = 100
+
+
+@lru_cache(maxsize=8)
+def _search_index(catalog: Catalog) -> dict[str, tuple[str, str]]:
+    """For each tool, its names, and all the rest that a search looks at."""
+
+    def described(tool: Tool) -> str:
+        nodes = tool.input.nodes if tool.input else []
+        return " ".join([tool.description, *(name for node in nodes for name in node.properties)])
+
+    return {
+        name: (
+            f"{catalog.server} {name} {render.label(catalog, tool)}".lower(),
+            described(tool).lower(),
+        )
+        for name, tool in catalog.tools.items()
+    }
+
+
+def form_of(document: Document) -> JsonObject | None:
+    """What the browser builds a form from: the OpenAPI schemas, whose shapes are few and plain."""
+    [operation] = document.operations
+    schemas = {component_key(name): part.body for part, name in operation.inputs.items()}
+    return {"root": component_key(operation.params_name), "schemas": schemas} if schemas else None
+
+
+class Browsing:
+    def __init__(self, session: Session, subject: Subject) -> None:
+        self._session = session
+        self._subject = subject
+
+    def search(self, query: str = "", limit: int = PAGE) -> JsonObject:
+        words, groups, total = query.lower().split(), [], 0
+        for part in self._subject.parts(infer=False):
+            tools = part.tools
+            if words:
+                index = _search_index(part.catalog)
+                tools = [
+                    t
+                    for t in tools
+                    if all(w in index[t.name][0] or w in index[t.name][1] for w in words)
+                ]
+                tools.sort(key=lambda tool: not all(word in index[tool.name][0] for word in words))
+            total += len(tools)
+            server = self._session.servers.get(part.catalog.server)
+            is_whole = (
+                server is not None
+                and part.only is None
+                and not words
+                and not isinstance(self._subject, Pasted)
+            )
+            groups.append(
+                {
+                    "server": part.catalog.server,
+                    "count": len(tools),
+                    "extras": [
+                        c
+                        for c in ("resources", "prompts")
+                        if is_whole and server and server.offers(c)
+                    ],
+                    "tools": [
+                        {
+                            "name": tool.name,
+                            "identifier": part.catalog.identifiers[tool.name],
+                            "summary": shorten(tool.summary, 100),
+                            "badges": render.badges(tool),
+                        }
+                        for tool in tools[:limit]
+                    ],
+                }
+            )
+        return {"groups": groups, "total": total}
+
+    def _catalog(self, server: str, infer: bool = False) -> Catalog:
+        for part in self._subject.parts(infer=infer):
+            if part.catalog.server == server:
+                return part.catalog
+        raise UnknownName(f"{server} is no longer connected.")
+
+    def detail(self, server: str, tool: str, properties: Properties, infer: bool) -> JsonObject:
+        catalog = self._catalog(server, infer)
+        chosen = catalog.find(tool)
+        parts, types = [Part(catalog, (chosen.name,))], self._session.types
+        module: Module | GenerationError
+        try:
+            module = types.module(parts, properties)
+        except GenerationError as error:
+            module = error
+        sides = {
+            "input": chosen.parameters,
+            "output": parameters_of(chosen.output.root) if chosen.output else [],
+        }
+        source = chosen.meta(SOURCE_KEY)
+        return linked_panes(types.document(parts), module) | {
+            "server": server,
+            "tool": chosen.name,
+            "label": render.label(catalog, chosen),
+            "descriptionHtml": markdown(chosen.description),
+            "badges": render.badges(chosen),
+            "problems": [str(problem) for problem in chosen.problems],
+            "tablesHtml": {
+                side: render.parameter_table(found).html for side, found in sides.items() if found
+            },
+            "hasOutputSchema": chosen.output is not None,
+            "inferredFrom": chosen.meta(INFERRED_KEY),
+            "pythonLines": highlighted_lines(source, "python")[:500]
+            if isinstance(source, str)
+            else None,
+            "form": form_of(types.document(parts)),
+        }
+
+    def export(
+        self, server: str, tool: str | None, pane: str, properties: Properties, infer: bool
+    ) -> JsonObject:
+        """The whole text of a pane, for one tool or, without one, for its server."""
+        catalog = self._catalog(server, infer)
+        part = Part(catalog, None if tool is None else (catalog.find(tool).name,))
+        stem = camel(server) if tool is None else render.label(catalog, part.tools[0])
+        if pane == "typescript":
+            return {
+                "name": f"{stem}.d.ts",
+                "text": self._session.types.module([part], properties).declarations,
+            }
+        if pane == "openapi":
+            return {
+                "name": f"{stem}.openapi.json",
+                "text": pretty(self._session.types.document([part]).json),
+            }
+        definitions = [each.definition for each in part.tools]
+        return {
+            "name": f"{stem}.json",
+            "text": pretty({"tools": definitions} if tool is None else definitions[0]),
+        }
+
+    def edit(self, text: str) -> None:
+        if isinstance(self._subject, Pasted):
+            self._subject.edit(text)
+
+    def verdicts(self, server: str, tool: str, text: str, properties: Properties) -> JsonObject:
+        """What the schema and the compiler each say of a value, which is written with wire names."""
+        catalog = self._catalog(server)
+        chosen = catalog.find(tool)
+        if chosen.input is None or chosen.input_names is None:
+            raise SchemaError("Mend the schema first.")
+        try:
+            value = json.loads(text)
+        except ValueError as error:
+            raise UsageError(f"The value is not JSON: {error}.") from None
+        module = self._session.types.module([Part(catalog, (chosen.name,))], properties)
+        typed = chosen.input_names.to_camel(value) if properties == "camel" else value
+        found = compiler.check_value(
+            module.declarations, module.document.operations[0].params_name, typed
+        )
+        return {
+            "schema": [
+                str(fault) if fault.path else fault.message for fault in chosen.input.faults(value)
+            ],
+            "typescript": [diagnostic.message for diagnostic in found],
+        }

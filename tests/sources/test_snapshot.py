@@ -1,0 +1,111 @@
+import json
+import os
+from argparse import Namespace
+
+import pytest
+
+from mcp_notebook import CallTimeout, ConnectError, ToolError, connect, servers, tools
+from mcp_notebook.api import session
+from mcp_notebook.commands import snapshots
+from mcp_notebook.errors import UsageError
+from tests.support.tools import ROOT, module_of, unruly
+
+FORMAT_1 = ROOT / "tests/samples/snapshot-format-1.json"
+
+
+def save(name, path, calls=True, force=False):
+    return snapshots.save(session.find(name), path, Namespace(calls=calls, force=force))
+
+
+def test_format_1_opens_whole():
+    server = connect("old", FORMAT_1)
+    assert (server.info["name"], server.info["version"], list(tools.old)) == ("lamp", "2.1", ["photo", "toggle"])
+    assert [tools.old.toggle(room="hall")["on"] for _ in range(3)] == [True, False, False]
+    assert tools.old.photo().content == [{"type": "image", "mimeType": "image/png", "data": "AAAA"}]
+    with pytest.raises(ToolError, match="no such room"):
+        tools.old.toggle(room="attic")
+    with pytest.raises(CallTimeout, match="did not answer"):
+        tools.old.toggle(room="cellar")
+
+
+def test_saving_what_was_opened_gives_the_same_bytes(tmp_path):
+    connect("old", FORMAT_1)
+    save("old", tmp_path / "again.json")
+    assert (tmp_path / "again.json").read_bytes() == FORMAT_1.read_bytes()
+
+
+def test_recorded_calls_replay_and_are_marked(github, tmp_path):
+    live = [github.createIssue(title="a"), github.createIssue(title="a"), github.chartLabels(), github.rebuildIndex(seconds=0.0)]
+    assert save("github", tmp_path / "s.json").startswith("Saved 7 tools and 4 calls")
+    connect("github", tmp_path / "s.json")
+    replayed = [github.createIssue(title="a"), github.createIssue(title="a"), github.chartLabels(), github.rebuildIndex(seconds=0)]
+    assert [result.raw for result in replayed] == [result.raw for result in live]
+    assert (live[0].replayed, replayed[0].replayed) == (False, True)
+    assert "Replayed from a snapshot" in replayed[0]._repr_html_()
+
+
+def test_an_unrecorded_call_shows_the_nearest_recording():
+    connect("old", FORMAT_1)
+    with pytest.raises(ConnectError, match=r'The nearest is:\n  toggle \{"room": "cellar"\}'):
+        tools.old.toggle(room="celar")
+
+
+def test_calls_are_saved_only_on_request_and_never_the_way_in(tmp_path):
+    connect("u", unruly(), env={"API_TOKEN": "hunter2hunter2"})
+    tools.u.echo(key="hunter2hunter2")
+    save("u", tmp_path / "plain.json", calls=False)
+    save("u", tmp_path / "calls.json")
+    assert json.loads((tmp_path / "plain.json").read_text())["calls"] == []
+    stored = (tmp_path / "calls.json").read_text()
+    assert [word for word in ("hunter2", "API_TOKEN", "unruly_server") if word in stored] == []
+    connect("u", tmp_path / "calls.json")
+    assert tools.u.echo(key="hunter2hunter2").data == {"key": "***"}
+
+
+def test_another_file_is_not_overwritten_without_force(github, tmp_path):
+    (path := tmp_path / "mine.json").write_text('{"mine": true}')
+    with pytest.raises(UsageError, match="--force"):
+        save("github", path)
+    assert path.read_text() == '{"mine": true}'
+    save("github", path, force=True)
+    save("github", path)
+    assert json.loads(path.read_text())["version"] == 1
+
+
+def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(github, tmp_path, monkeypatch):
+    def disk_full(_):
+        raise OSError(28, "No space left on device")
+
+    (path := tmp_path / "s.json").write_bytes(FORMAT_1.read_bytes())
+    monkeypatch.setattr(os, "fsync", disk_full)
+    with pytest.raises(UsageError, match="No space left"):
+        save("github", path)
+    assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], FORMAT_1.read_bytes())
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({"version": 2}, "Upgrade mcp-notebook"), ({"tools": None}, "damaged snapshot"), ({"calls": [{}]}, "call 1 lacks")],
+)
+def test_a_newer_or_damaged_snapshot_says_so(tmp_path, change, message):
+    (tmp_path / "s.json").write_text(json.dumps(json.loads(FORMAT_1.read_text()) | change))
+    with pytest.raises(ConnectError, match=message):
+        connect("s", tmp_path / "s.json")
+    assert "s" not in servers
+
+
+def test_a_file_is_always_read_again(tmp_path):
+    for name in ("first", "second"):
+        (tmp_path / "t.json").write_text(json.dumps({"tools": [{"name": name, "inputSchema": {}}]}))
+        connect("t", tmp_path / "t.json")
+        assert list(tools.t) == [name]
+
+
+def test_a_result_type_is_inferred_only_on_request_and_says_so():
+    connect("u", unruly())
+    tools.u.echo(a=1)
+    tools.u.echo(a=2, b="x")
+    assert "export type UEchoResult = unknown;" in tools.u.echo.typescript
+    inferred = module_of(session.inferred_catalog(session.find("u"))).declarations
+    assert "// UEchoResult is inferred from 2 results" in inferred
+    assert "export interface UEchoResult {\n    /** @integer */\n    a: number;\n    b?: string;\n}" in inferred
