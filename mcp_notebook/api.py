@@ -111,7 +111,10 @@ def target_of(source: object, local: JsonObject, remote: JsonObject) -> LiveTarg
     target: LiveTarget | Path
     if isinstance(source, str) and is_url(source):
         headers = {name: str(value).strip() for name, value in (remote["headers"] or {}).items()}
-        target, unsuited = Url(source, headers, remote["transport"], remote["oauth"], remote["keep_tokens"]), local
+        target, unsuited = (
+            Url(source, headers, remote["transport"], remote["oauth"], remote["keep_tokens"]),
+            local,
+        )
     elif isinstance(source, list | tuple):
         if unset := [name for name, value in (local["env"] or {}).items() if value is None]:
             raise UsageError(f"The variable {unset[0]} is None. Give it a value, or leave it out.")

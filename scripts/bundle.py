@@ -11,9 +11,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from importlib import metadata
 from pathlib import Path
-
-from deno import find_deno_bin
 
 PACKAGE = Path(__file__).resolve().parent.parent / "mcp_notebook"
 BUNDLED = PACKAGE / "_bundled"
@@ -32,10 +31,12 @@ def sources_digest() -> str:
 
 
 def deno(*arguments: str) -> str:
+    # The wheel's own `find_deno_bin` does not look in pip's build environment.
+    program = next(file for file in metadata.files("deno") or () if file.stem == "deno")
     # The system's certificates as well as Deno's own, for networks that inspect TLS.
     settings = {"DENO_NO_UPDATE_CHECK": "1", "DENO_TLS_CA_STORE": "mozilla,system", "NO_COLOR": "1"}
     done = subprocess.run(
-        [find_deno_bin(), *arguments],
+        [program.locate(), *arguments],
         cwd=PACKAGE,
         env=settings | dict(os.environ),
         capture_output=True,

@@ -29,14 +29,31 @@ class ScriptedModel(Handler):
     """Answers chat completions from a script: a status, some text, or a (function, arguments) pair."""
 
     def do_POST(self):
-        self.server.requests.append(json.loads(self.body()) | {"path": self.path, "key": self.headers["authorization"]})
+        self.server.requests.append(
+            json.loads(self.body()) | {"path": self.path, "key": self.headers["authorization"]}
+        )
         step = self.server.script.pop(0)
         if isinstance(step, int):
             return self.reply(step, {"error": {"message": "model not found"}})
-        call = {"id": "call-1", "type": "function", "function": dict(zip(("name", "arguments"), step, strict=False))}
-        message = {"content": step} if isinstance(step, str) else {"content": None, "tool_calls": [call]}
+        call = {
+            "id": "call-1",
+            "type": "function",
+            "function": dict(zip(("name", "arguments"), step, strict=False)),
+        }
+        message = (
+            {"content": step} if isinstance(step, str) else {"content": None, "tool_calls": [call]}
+        )
         choice = {"index": 0, "message": message | {"role": "assistant"}, "finish_reason": "stop"}
-        return self.reply(200, {"id": "c", "object": "chat.completion", "created": 0, "model": "m", "choices": [choice]})
+        return self.reply(
+            200,
+            {
+                "id": "c",
+                "object": "chat.completion",
+                "created": 0,
+                "model": "m",
+                "choices": [choice],
+            },
+        )
 
 
 @pytest.fixture
@@ -52,13 +69,21 @@ def told(model, step):
 
 def test_calls_and_results_are_shown_and_invalid_arguments_go_back(kernel, model):
     name = "github__get_issue"
-    model.script += [(name, "{"), (name, '{"issue_number": "one"}'), ("nope", "{}"), (name, '{"issue_number": 2}'), "It is **dark**."]
+    model.script += [
+        (name, "{"),
+        (name, '{"issue_number": "one"}'),
+        ("nope", "{}"),
+        (name, '{"issue_number": 2}'),
+        "It is **dark**.",
+    ]
     cell = kernel.run("%%mcp_ask github --allow github.get*\nWhat is issue 2?")
     assert "not valid JSON" in told(model, 1)
     assert 'issue_number: expected an integer, got "one"' in told(model, 2)
     assert "There is no function nope" in told(model, 3)
     assert json.loads(told(model, 4))["title"] == "Add a dark theme"
-    assert re.search(r'(?s)→ github.get_issue\(\{"issue_number": 2\}\).*Add a dark theme.*It is', cell.text)
+    assert re.search(
+        r'(?s)→ github.get_issue\(\{"issue_number": 2\}\).*Add a dark theme.*It is', cell.text
+    )
 
 
 @pytest.mark.parametrize(("answers", "count"), [(["y"], "4"), (["n"], "3"), (None, "3")])
@@ -80,12 +105,24 @@ def test_settings_come_from_config_and_from_a_bridge_file(kernel, model):
     kernel.run("%%mcp_connect\n" + json.dumps({"llmConfig": settings, "systemPrompt": "Be brief."}))
     kernel.run("%%mcp_ask github.getIssue\nHi")
     [sent] = model.requests
-    assert [sent[key] for key in ("path", "model", "key", "temperature", "max_tokens")] == ["/v1/chat/completions", "tiny", "Bearer key-of-the-model", 0.2, 9]
-    assert ([m["content"] for m in sent["messages"]], len(sent["tools"])) == (["Be brief.", "Hi"], 1)
+    assert [sent[key] for key in ("path", "model", "key", "temperature", "max_tokens")] == [
+        "/v1/chat/completions",
+        "tiny",
+        "Bearer key-of-the-model",
+        0.2,
+        9,
+    ]
+    assert ([m["content"] for m in sent["messages"]], len(sent["tools"])) == (
+        ["Be brief.", "Hi"],
+        1,
+    )
     assert "key-of-the-model" not in kernel.run("%config McpNotebook").text
 
 
-@pytest.mark.parametrize(("status", "advice"), [(404, "McpNotebook.model"), (401, "McpNotebook.api_key"), (200, "not send a chat completion")])
+@pytest.mark.parametrize(
+    ("status", "advice"),
+    [(404, "McpNotebook.model"), (401, "McpNotebook.api_key"), (200, "not send a chat completion")],
+)
 def test_an_endpoints_error_is_short(kernel, model, status, advice):
     model.script += [status]
     error = kernel.attempt("%%mcp_ask\nHi").error

@@ -46,7 +46,12 @@ def test_flags_are_typed_by_the_schema(line, expected):
 
 @pytest.mark.parametrize(
     ("line", "message"),
-    [("--titel a", "Did you mean --title?"), ("--title", "needs a value"), ("--title a b", "b belongs to no flag"), ("--json {", "not valid JSON")],
+    [
+        ("--titel a", "Did you mean --title?"),
+        ("--title", "needs a value"),
+        ("--title a b", "b belongs to no flag"),
+        ("--json {", "not valid JSON"),
+    ],
 )
 def test_a_mistake_in_the_flags_says_what_to_do(line, message):
     with pytest.raises(InvalidArguments, match=message):
@@ -55,4 +60,8 @@ def test_a_mistake_in_the_flags_says_what_to_do(line, message):
 
 def test_help_lists_each_flag():
     lines = [" ".join(line.split()) for line in flag_help("s.t", TOOL).splitlines()]
-    assert {"--title string Required. One line.", "--draft, --no-draft", "--milestone.due-on string"} <= set(lines)
+    assert {
+        "--title string Required. One line.",
+        "--draft, --no-draft",
+        "--milestone.due-on string",
+    } <= set(lines)

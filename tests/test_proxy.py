@@ -26,14 +26,18 @@ def test_a_server_answers_to_its_given_and_its_camel_case_name():
 
 def test_a_server_has_only_tools_as_attributes(tmp_path):
     names = ["keys", "name", "options", "_server"]
-    (tmp_path / "t.json").write_text(json.dumps([{"name": name, "inputSchema": {}} for name in names]))
+    (tmp_path / "t.json").write_text(
+        json.dumps([{"name": name, "inputSchema": {}} for name in names])
+    )
     connect("t", tmp_path / "t.json")
     assert dir(tools.t) == ["keys", "name", "options", "server"]
     assert [getattr(tools.t, name).schema for name in names] == [{}] * 4
 
 
 def test_an_unknown_name_suggests_and_is_an_attribute_error(github):
-    with pytest.raises(AttributeError, match=r"github has no tool createIsue\. Did you mean createIssue\?"):
+    with pytest.raises(
+        AttributeError, match=r"github has no tool createIsue\. Did you mean createIssue\?"
+    ):
         github.createIsue  # noqa: B018
     assert not hasattr(tools, "gitlab")
 
@@ -53,7 +57,10 @@ def test_a_tool_has_a_real_signature_and_docstring(github):
     assert str(inspect.signature(github.listIssues)) == (
         "(*, state: Literal['open', 'closed', None] = None, label: str | None = None, per_page: int = 30) -> Result"
     )
-    assert "per_page : int, optional\n    The most to return. Default: 30." in github.listIssues.__doc__
+    assert (
+        "per_page : int, optional\n    The most to return. Default: 30."
+        in github.listIssues.__doc__
+    )
 
 
 def test_awkward_parameters_get_python_spellings(tmp_path):
@@ -68,14 +75,21 @@ def test_a_tool_shows_its_schema_document_and_types(github):
     assert (tool.schema["required"], github.chartLabels.output_schema) == (["issue_number"], None)
     assert list(tool.openapi["paths"]) == ["/tools/github__get_issue"]
     assert "issueNumber: number;" in tool.typescript
-    assert all(f"<summary>{pane}</summary>" in tool._repr_mimebundle_()["text/html"] for pane in ("Schema", "OpenAPI", "TypeScript"))
+    assert all(
+        f"<summary>{pane}</summary>" in tool._repr_mimebundle_()["text/html"]
+        for pane in ("Schema", "OpenAPI", "TypeScript")
+    )
 
 
 def test_a_results_data_is_structured_content_then_json_then_text():
     def result(text, **more):
         return Result({"content": [{"type": "text", "text": text}], **more})
 
-    assert [result("[1]", structuredContent=0).data, result("[1]").data, result("NaN").data] == [0, [1], "NaN"]
+    assert [result("[1]", structuredContent=0).data, result("[1]").data, result("NaN").data] == [
+        0,
+        [1],
+        "NaN",
+    ]
 
 
 def test_a_result_takes_three_spellings_and_makes_a_frame(github):
@@ -89,8 +103,13 @@ def test_a_result_takes_three_spellings_and_makes_a_frame(github):
 def test_resources_templates_and_prompts(github):
     server = servers["github"]
     assert "not GitHub" in server.resources.read(server.resources.list()[0]["uri"]).text
-    assert server.resources.read(server.resources.templates()[0]["uriTemplate"], number=2)["title"] == "Add a dark theme"
-    assert server.prompts.get(server.prompts.list()[0]["name"], label="feature").text.endswith("- Add a dark theme")
+    assert (
+        server.resources.read(server.resources.templates()[0]["uriTemplate"], number=2)["title"]
+        == "Add a dark theme"
+    )
+    assert server.prompts.get(server.prompts.list()[0]["name"], label="feature").text.endswith(
+        "- Add a dark theme"
+    )
     with pytest.raises(UsageError, match="is a template"):
         server.resources.read("demo://issues/{number}")
     with pytest.raises(ToolError, match="no resource"):
@@ -104,7 +123,12 @@ def test_the_log_has_each_call_its_messages_and_its_code(github):
     log = Log(session, [], last=20, with_messages=True)
     assert list(log.to_frame()["outcome"]) == ["ok", "InvalidArguments"]
     assert log[0]["arguments"] == {"issue_number": 1}
-    for shown in ('→ {"jsonrpc": "2.0"', '← {"jsonrpc"', "tools.github.getIssue(issue_number=1)", 'await tools.github.getIssue({"issueNumber": 1})'):
+    for shown in (
+        '→ {"jsonrpc": "2.0"',
+        '← {"jsonrpc"',
+        "tools.github.getIssue(issue_number=1)",
+        'await tools.github.getIssue({"issueNumber": 1})',
+    ):
         assert shown in repr(log)
 
 

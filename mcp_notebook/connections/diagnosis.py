@@ -106,6 +106,8 @@ def request_error(
     status = exchange.http_status
     if status and status >= 500:
         return ConnectionLost(f"{_status_sentence(name, exchange, status)} {_MAY_HAVE_RUN}")
-    if status in _STATUS_ADVICE and status != 400:  # the new protocol sends a call's own errors as 400
+    if (
+        status in _STATUS_ADVICE and status != 400
+    ):  # the new protocol sends a call's own errors as 400
         return ConnectError(_status_sentence(name, exchange, status))
     return ToolError(_reason(error))

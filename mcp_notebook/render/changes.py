@@ -66,7 +66,9 @@ def typescript_changes(
 
 def _side_by_side(before: str, after: str) -> str:
     sides = [highlighted_lines(shorten(text, 10_000), "typescript") for text in (before, after)]
-    for tag, *ends in difflib.SequenceMatcher(None, sides[0], sides[1], autojunk=False).get_opcodes():
+    for tag, *ends in difflib.SequenceMatcher(
+        None, sides[0], sides[1], autojunk=False
+    ).get_opcodes():
         marks = ((sides[0], ends[:2], "del", "#f443362e"), (sides[1], ends[2:], "ins", "#4caf502e"))
         for lines, (start, end), element, colour in marks if tag != "equal" else ():
             style = f"background:{colour};text-decoration:none"

@@ -8,7 +8,12 @@ import pytest
 from mcp_notebook.catalog.arguments import prepare
 from tests.support.tools import INTEGER, STRING, obj, tool_of
 
-TAGGED = {"oneOf": [obj(["kind", "size"], kind={"const": "box"}, size=INTEGER), obj(["kind"], kind={"const": "bag"})]}
+TAGGED = {
+    "oneOf": [
+        obj(["kind", "size"], kind={"const": "box"}, size=INTEGER),
+        obj(["kind"], kind={"const": "bag"}),
+    ]
+}
 TOOL = tool_of(
     obj(
         title=STRING,
@@ -38,7 +43,9 @@ def test_three_spellings_reach_the_wire_name_at_any_depth():
 
 
 def test_the_keys_of_a_free_form_object_are_data():
-    assert sent({"headers": {"sort_order": 1, "fieldName": 2}}) == {"headers": {"sort_order": 1, "fieldName": 2}}
+    assert sent({"headers": {"sort_order": 1, "fieldName": 2}}) == {
+        "headers": {"sort_order": 1, "fieldName": 2}
+    }
 
 
 def test_the_wire_name_wins():
@@ -51,13 +58,19 @@ def test_the_wire_name_wins():
     [
         ({"titel": "x"}, "titel: no such parameter. Did you mean title?"),
         ({"labels": [7]}, "labels[0]: expected a string, got 7"),
-        ({"filters": [{"feld_name": ""}]}, "filters[0].feld_name: no such property. Did you mean field_name?"),
+        (
+            {"filters": [{"feld_name": ""}]},
+            "filters[0].feld_name: no such property. Did you mean field_name?",
+        ),
         ({"sortOrder": "left"}, 'sortOrder: expected "up" or "down", got "left"'),
         ({"sortOrder": "up", "sort_order": "up"}, "sort_order: is sortOrder again. Give it once"),
         ({"note": 3}, "note: expected a string or null, got 3"),
         ({"parcel": {"kind": "box", "size": "L"}}, 'parcel.size: expected an integer, got "L"'),
         ({"parcel": {"kind": "tin", "size": 1}}, 'parcel.kind: expected "box" or "bag", got "tin"'),
-        ({"headers": {"a": float("nan")}}, "headers.a: nan cannot be sent as JSON. Use None or a number"),
+        (
+            {"headers": {"a": float("nan")}},
+            "headers.a: nan cannot be sent as JSON. Use None or a number",
+        ),
         ({"title": "\ud800"}, "title: holds a lone surrogate, which is not valid Unicode"),
         ({"title": object()}, "title: a object cannot be sent as JSON"),
         ([1], "arguments: expected an object, got [1]"),
@@ -68,12 +81,18 @@ def test_each_fault_has_its_path(arguments, expected):
 
 
 def test_a_misspelt_required_name_is_one_fault():
-    assert faults({"titel": "x"}, tool_of(obj(["title"], title=STRING))) == ["titel: no such parameter. Did you mean title?"]
+    assert faults({"titel": "x"}, tool_of(obj(["title"], title=STRING))) == [
+        "titel: no such parameter. Did you mean title?"
+    ]
 
 
 @pytest.mark.parametrize(
     "schema",
-    [obj(), obj(a=STRING) | {"additionalProperties": True}, obj(a=STRING) | {"patternProperties": {"^e": {}}}],
+    [
+        obj(),
+        obj(a=STRING) | {"additionalProperties": True},
+        obj(a=STRING) | {"patternProperties": {"^e": {}}},
+    ],
 )
 def test_unlisted_names_pass_where_the_schema_invites_them_or_lists_none(schema):
     assert sent({"extra_key": 1}, tool_of(schema)) == {"extra_key": 1}
@@ -84,7 +103,13 @@ def test_without_validation_names_are_still_respelt():
 
 
 def test_common_python_values_become_json():
-    values = (datetime.date(2027, 3, 1), uuid.UUID(int=1), decimal.Decimal("1.5"), numpy.int64(3), numpy.array([1.5]))
+    values = (
+        datetime.date(2027, 3, 1),
+        uuid.UUID(int=1),
+        decimal.Decimal("1.5"),
+        numpy.int64(3),
+        numpy.array([1.5]),
+    )
     expected = ["2027-03-01", "00000000-0000-0000-0000-000000000001", 1.5, 3, [1.5]]
     assert sent({"headers": {"a": values}}) == {"headers": {"a": expected}}
 

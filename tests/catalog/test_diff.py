@@ -28,11 +28,27 @@ def told(old, new):
         (obj(), obj(b=STRING), "safe arguments.b: was added"),
         (obj(a=STRING, b=STRING), obj(a=STRING), "breaking arguments.b: was removed"),
         (obj(a=NUMBER), obj(a=INTEGER), "breaking arguments.a: no longer accepts a fraction"),
-        (obj(a={"enum": [1, 2]}), obj(a={"enum": [1]}), "breaking arguments.a: no longer accepts 2"),
+        (
+            obj(a={"enum": [1, 2]}),
+            obj(a={"enum": [1]}),
+            "breaking arguments.a: no longer accepts 2",
+        ),
         (obj(a={"enum": [1]}), obj(a={"enum": [1, 2]}), "safe arguments.a: now accepts 2"),
-        (obj(a=NUMBER), obj(a=NUMBER | {"maximum": 9}), "breaking arguments.a: no longer accepts a number above 9"),
-        (obj(a={"oneOf": [BOX]}), obj(a={"oneOf": [BOX, BAG]}), 'safe arguments.a.kind: now accepts "bag"'),
-        (obj(a=STRING | {"pattern": "a"}), obj(a=STRING | {"pattern": "b"}), 'undecided arguments.a: may no longer accept text that does not match "b"'),
+        (
+            obj(a=NUMBER),
+            obj(a=NUMBER | {"maximum": 9}),
+            "breaking arguments.a: no longer accepts a number above 9",
+        ),
+        (
+            obj(a={"oneOf": [BOX]}),
+            obj(a={"oneOf": [BOX, BAG]}),
+            'safe arguments.a.kind: now accepts "bag"',
+        ),
+        (
+            obj(a=STRING | {"pattern": "a"}),
+            obj(a=STRING | {"pattern": "b"}),
+            'undecided arguments.a: may no longer accept text that does not match "b"',
+        ),
         (TREE, TREE | {"required": ["name"]}, "breaking arguments.name: is now required"),
     ],
 )
@@ -63,7 +79,10 @@ def test_changes_to_results(old, new, expected):
         (obj(a={"const": 1}), obj(a={"enum": [1]})),
         (obj(a=obj(b=STRING)), obj(a={"$ref": "#/$defs/A"}) | {"$defs": {"A": obj(b=STRING)}}),
         (obj(a=INTEGER | {"minimum": 1}), obj(a=INTEGER | {"exclusiveMinimum": 0})),
-        (obj(["a", "b"], a=STRING, b=STRING), {"allOf": [obj(["b"], b=STRING), obj(["a"], a=STRING)]}),
+        (
+            obj(["a", "b"], a=STRING, b=STRING),
+            {"allOf": [obj(["b"], b=STRING), obj(["a"], a=STRING)]},
+        ),
     ],
 )
 def test_another_spelling_is_no_change(old, new):
@@ -72,12 +91,19 @@ def test_another_spelling_is_no_change(old, new):
 
 def test_removed_and_added_tools():
     changes = compare(catalog_of(obj(), name="old"), catalog_of(obj(), name="new"))
-    assert [(c.verdict, c.tool, c.message) for c in changes] == [("breaking", "old", "was removed"), ("safe", "new", "was added")]
+    assert [(c.verdict, c.tool, c.message) for c in changes] == [
+        ("breaking", "old", "was removed"),
+        ("safe", "new", "was added"),
+    ]
 
 
 def test_wording_is_listed_on_its_own_and_breaks_nothing():
     old = catalog_of(obj(a=STRING | {"description": "x"}), description="Reads.")
-    new = catalog_of(obj(a=STRING | {"description": "y"}), description="Deletes.", annotations={"readOnlyHint": False})
+    new = catalog_of(
+        obj(a=STRING | {"description": "y"}),
+        description="Deletes.",
+        annotations={"readOnlyHint": False},
+    )
     assert told(old, new) == [
         'wording : description: "Reads." → "Deletes."',
         'wording : annotations: null → {"readOnlyHint": false}',
@@ -88,7 +114,9 @@ def test_wording_is_listed_on_its_own_and_breaks_nothing():
 
 def test_what_cannot_be_decided_is_never_safe():
     conditional = obj(a=STRING) | {"if": {"required": ["a"]}, "then": {"minProperties": 2}}
-    assert [c.verdict for c in compare(catalog_of(obj(a=STRING)), catalog_of(conditional))] == ["undecided"]
+    assert [c.verdict for c in compare(catalog_of(obj(a=STRING)), catalog_of(conditional))] == [
+        "undecided"
+    ]
     broken = Catalog.read("s", [{"name": "t", "inputSchema": {"type": 3}}])
     assert [c.verdict for c in compare(catalog_of(obj()), broken)] == ["undecided"]
 
@@ -106,7 +134,11 @@ def mutated(schema, replacement, rng):
         node = holder[key] if isinstance(holder[key], dict) else {}
         holders += [(node["properties"], name) for name in node.get("properties", {})]
         holders += [(node, k) for k in ("items", "additionalProperties") if k in node]
-        holders += [(node[k], at) for k in ("anyOf", "oneOf", "allOf", "prefixItems") for at in range(len(node.get(k, [])))]
+        holders += [
+            (node[k], at)
+            for k in ("anyOf", "oneOf", "allOf", "prefixItems")
+            for at in range(len(node.get(k, [])))
+        ]
     holder, key = rng.choice(holders)
     if isinstance(holder[key], dict) and holder[key] and rng.random() < 0.5:
         del holder[key][rng.choice(list(holder[key]))]

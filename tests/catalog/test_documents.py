@@ -6,13 +6,21 @@ from mcp_notebook.catalog.documents import parse_document, read_document
 from mcp_notebook.errors import UsageError
 from mcp_notebook.sources.tool_lists import tools_in
 
-TOOL = {"name": "café", "description": "See http://a/b /* kept */ ,]", "inputSchema": {"enum": ["no", 1]}}
+TOOL = {
+    "name": "café",
+    "description": "See http://a/b /* kept */ ,]",
+    "inputSchema": {"enum": ["no", 1]},
+}
 CLEAN = json.dumps(TOOL, indent=2, ensure_ascii=False)
 YAML = 'name: café\ndescription: "See http://a/b /* kept */ ,]"\ninputSchema:\n  enum: [no, 1]  # stays text\n'
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "cp1252"])
-@pytest.mark.parametrize("text", [CLEAN, f"// saved\n/* by hand */{CLEAN[:-2]},\n}}", YAML, f"```json\n{CLEAN}\n```"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "cp1252"]
+)
+@pytest.mark.parametrize(
+    "text", [CLEAN, f"// saved\n/* by hand */{CLEAN[:-2]},\n}}", YAML, f"```json\n{CLEAN}\n```"]
+)
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, text, encoding):
     (tmp_path / "tool").write_bytes(text.replace("\n", "\r\n").encode(encoding))
     assert read_document(tmp_path / "tool") == TOOL
@@ -26,7 +34,11 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, text, encoding):
         ("[a]\nb = = 1", "line 2"),
         ("  // nothing", "is empty"),
         ("[" * 100_000, "nested too deeply"),
-        ("a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)), "expand to over"),
+        (
+            "a0: &a0 [x, x]\n"
+            + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)),
+            "expand to over",
+        ),
     ],
     ids=["json", "yaml", "toml", "empty", "deep", "aliases"],
 )
@@ -35,7 +47,10 @@ def test_what_cannot_be_read_says_why(text, message):
         parse_document(text, "it")
 
 
-@pytest.mark.parametrize("document", [TOOL, [TOOL], {"tools": [TOOL]}, {"jsonrpc": "2.0", "id": 1, "result": {"tools": [TOOL]}}])
+@pytest.mark.parametrize(
+    "document",
+    [TOOL, [TOOL], {"tools": [TOOL]}, {"jsonrpc": "2.0", "id": 1, "result": {"tools": [TOOL]}}],
+)
 def test_tools_are_found_in_each_kind_of_document(document):
     assert tools_in(document, "it") == [TOOL]
 
@@ -45,7 +60,9 @@ def test_a_lone_schema_is_a_tool_named_by_its_title():
     assert tools_in(schema, "it") == [{"name": "Pet", "inputSchema": schema}]
 
 
-@pytest.mark.parametrize(("document", "message"), [({"a": 1}, "holds no tools"), ({"mcpServers": {}}, "--config")])
+@pytest.mark.parametrize(
+    ("document", "message"), [({"a": 1}, "holds no tools"), ({"mcpServers": {}}, "--config")]
+)
 def test_a_document_without_tools_says_what_was_expected(document, message):
     with pytest.raises(UsageError, match=message):
         tools_in(document, "it")

@@ -35,11 +35,23 @@ def test_a_name_becomes_an_identifier(given, function, part_of_type):
 
 def test_a_property_keeps_its_leading_underscores_and_digits():
     names = ["_id", "__page_size", "404", "+1", "$sort", "page-size"]
-    assert [camel_property(name) for name in names] == ["_id", "__pageSize", "404", "+1", "$sort", "pageSize"]
+    assert [camel_property(name) for name in names] == [
+        "_id",
+        "__pageSize",
+        "404",
+        "+1",
+        "$sort",
+        "pageSize",
+    ]
 
 
 def test_python_and_flag_spellings():
-    assert [snake(name) for name in ("pageSize", "from", "HTTPServer", "tags[]")] == ["page_size", "from_", "http_server", "tags"]
+    assert [snake(name) for name in ("pageSize", "from", "HTTPServer", "tags[]")] == [
+        "page_size",
+        "from_",
+        "http_server",
+        "tags",
+    ]
     assert [kebab(name) for name in ("pageSize", "from")] == ["page-size", "from"]
 
 
@@ -73,13 +85,20 @@ def test_a_spelling_that_could_mean_two_tools_means_neither():
     ],
 )
 def test_selectors(selector, expected):
-    catalogs = [catalog("create_issue", "repos.list", server="my-git"), catalog("get_issue", server="a.b")]
+    catalogs = [
+        catalog("create_issue", "repos.list", server="my-git"),
+        catalog("get_issue", server="a.b"),
+    ]
     assert [tool.name for part in select(catalogs, [selector]) for tool in part.tools] == expected
 
 
 @pytest.mark.parametrize(
     ("selector", "message"),
-    [("gitub", "Did you mean github?"), ("github.getIsue", "Did you mean getIssue?"), ("github.x*", "No tool matches")],
+    [
+        ("gitub", "Did you mean github?"),
+        ("github.getIsue", "Did you mean getIssue?"),
+        ("github.x*", "No tool matches"),
+    ],
 )
 def test_a_selector_that_names_nothing_is_an_error(selector, message):
     with pytest.raises(UnknownName, match=message):

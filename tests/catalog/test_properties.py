@@ -13,9 +13,16 @@ def camel(schema, value):
 
 
 def test_listed_names_are_renamed_through_arrays_maps_and_recursion():
-    schema = obj(page_size=INTEGER, sub_trees={"type": "array", "items": {"$ref": "#"}}, by_key={"type": "object", "additionalProperties": obj(first_name=STRING)})
+    schema = obj(
+        page_size=INTEGER,
+        sub_trees={"type": "array", "items": {"$ref": "#"}},
+        by_key={"type": "object", "additionalProperties": obj(first_name=STRING)},
+    )
     value = {"sub_trees": [{"page_size": 1}], "by_key": {"some_key": {"first_name": "a"}}}
-    assert camel(schema, value) == {"subTrees": [{"pageSize": 1}], "byKey": {"some_key": {"firstName": "a"}}}
+    assert camel(schema, value) == {
+        "subTrees": [{"pageSize": 1}],
+        "byKey": {"some_key": {"firstName": "a"}},
+    }
 
 
 def test_names_that_would_meet_stay():
@@ -24,19 +31,28 @@ def test_names_that_would_meet_stay():
 
 
 def test_a_name_that_is_ambiguous_across_a_union_stays():
-    assert camel({"anyOf": [obj(order_by=STRING), obj(orderBy=STRING)]}, {"order_by": "a"}) == {"order_by": "a"}
-    assert camel({"anyOf": [obj(order_by=STRING), {"type": "object"}]}, {"order_by": "a"}) == {"order_by": "a"}
+    assert camel({"anyOf": [obj(order_by=STRING), obj(orderBy=STRING)]}, {"order_by": "a"}) == {
+        "order_by": "a"
+    }
+    assert camel({"anyOf": [obj(order_by=STRING), {"type": "object"}]}, {"order_by": "a"}) == {
+        "order_by": "a"
+    }
 
 
 def test_a_shared_definition_is_named_the_same_everywhere():
     ref = {"$ref": "#/$defs/Sort"}
-    schema = obj(plain=ref, mixed={"anyOf": [ref, obj(orderBy=STRING)]}) | {"$defs": {"Sort": obj(order_by=STRING)}}
+    schema = obj(plain=ref, mixed={"anyOf": [ref, obj(orderBy=STRING)]}) | {
+        "$defs": {"Sort": obj(order_by=STRING)}
+    }
     assert camel(schema, {"plain": {"order_by": "a"}}) == {"plain": {"order_by": "a"}}
 
 
 def test_an_unlisted_key_survives_beside_the_property_that_takes_its_name():
     schema = obj(order_by=STRING) | {"additionalProperties": True}
-    assert camel(schema, {"order_by": "listed", "orderBy": 1}) == {"orderBy": "listed", "order_by": 1}
+    assert camel(schema, {"order_by": "listed", "orderBy": 1}) == {
+        "orderBy": "listed",
+        "order_by": 1,
+    }
 
 
 @given(SCHEMAS, st.randoms(use_true_random=True))

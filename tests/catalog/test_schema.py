@@ -76,7 +76,12 @@ def test_a_pattern_that_only_javascript_reads_is_left_to_the_server():
 
 
 def test_format_is_a_hint_in_every_draft():
-    assert Schema({"$schema": "http://json-schema.org/draft-07/schema#", "format": "email"}).faults("x") == []
+    assert (
+        Schema({"$schema": "http://json-schema.org/draft-07/schema#", "format": "email"}).faults(
+            "x"
+        )
+        == []
+    )
 
 
 def doubling(levels, combine):
@@ -84,7 +89,9 @@ def doubling(levels, combine):
     return obj(v={"$ref": "#/$defs/D0"}) | {"$defs": definitions | {f"D{levels}": obj(a_b=STRING)}}
 
 
-@pytest.mark.parametrize("combine", [lambda r: obj(a=r, b=r), lambda r: {"allOf": [r, r]}, lambda r: {"anyOf": [r, r]}])
+@pytest.mark.parametrize(
+    "combine", [lambda r: obj(a=r, b=r), lambda r: {"allOf": [r, r]}, lambda r: {"anyOf": [r, r]}]
+)
 def test_references_that_double_at_each_level_do_not_blow_up(combine):
     catalog = Catalog.read("s", [{"name": "t", "inputSchema": doubling(30, combine)}])
     assert catalog.problems == ()

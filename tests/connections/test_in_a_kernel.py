@@ -24,7 +24,10 @@ def test_an_interrupt_returns_tells_the_server_and_keeps_the_connection(kernel, 
 
 def test_an_interrupted_connect_leaves_no_process(kernel):
     command = shlex.join(unruly("old", "silent"))
-    assert "KeyboardInterrupt" in kernel.interrupt_after(f"print('go', flush=True)\n%mcp_connect u {command}", "go").error
+    assert (
+        "KeyboardInterrupt"
+        in kernel.interrupt_after(f"print('go', flush=True)\n%mcp_connect u {command}", "go").error
+    )
     children = "import psutil; sum('silent' in c.cmdline() for c in psutil.Process().children() if c.status() != 'zombie')"
     eventually(lambda: kernel.run(children).text == "0")
 
@@ -32,9 +35,20 @@ def test_an_interrupted_connect_leaves_no_process(kernel):
 def test_run_all_loses_no_cell_even_around_an_async_tool(kernel):
     connect(kernel)
     define = "import asyncio, mcp_notebook\n@mcp_notebook.tool\nasync def nap(n: int) -> int:\n    await asyncio.sleep(0.2)\n    return n"
-    codes = [define, "tools.local.nap(n=1).data", "tools.u.slow(steps=1).text and 2", "(await tools.local.nap.aio(n=3)).data", "4"]
+    codes = [
+        define,
+        "tools.local.nap(n=1).data",
+        "tools.u.slow(steps=1).text and 2",
+        "(await tools.local.nap.aio(n=3)).data",
+        "4",
+    ]
     cells = kernel.finish(*[kernel.start(code) for code in codes])
-    assert [cell.of_type("execute_result")[0]["data"]["text/plain"] for cell in cells[1:]] == ["1", "2", "3", "4"]
+    assert [cell.of_type("execute_result")[0]["data"]["text/plain"] for cell in cells[1:]] == [
+        "1",
+        "2",
+        "3",
+        "4",
+    ]
 
 
 def test_progress_shows_in_the_calling_cell_and_is_then_cleared(kernel):
@@ -60,8 +74,13 @@ def test_a_question_is_declined_where_the_front_end_takes_no_input(kernel, era):
 
 def test_a_widget_callback_can_call(kernel):
     connect(kernel)
-    kernel.run("import ipywidgets\nseen = []\nb = ipywidgets.Button()\nb.on_click(lambda _: seen.append(tools.u.echo(a=1).data))")
-    click = {"comm_id": kernel.run("print(b.model_id)").text, "data": {"method": "custom", "content": {"event": "click"}}}
+    kernel.run(
+        "import ipywidgets\nseen = []\nb = ipywidgets.Button()\nb.on_click(lambda _: seen.append(tools.u.echo(a=1).data))"
+    )
+    click = {
+        "comm_id": kernel.run("print(b.model_id)").text,
+        "data": {"method": "custom", "content": {"event": "click"}},
+    }
     kernel.client.shell_channel.send(kernel.client.session.msg("comm_msg", click))
     assert kernel.run("seen").text == "[{'a': 1}]"
 

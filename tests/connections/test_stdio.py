@@ -62,7 +62,11 @@ def test_a_server_gets_only_the_variables_and_directory_that_it_is_given(tmp_pat
     monkeypatch.setenv("PRIVATE", "1")
     connect("u", unruly(), env={"GIVEN": "2"}, cwd=tmp_path)
     seen = tools.u.env().data
-    assert (seen["env"]["GIVEN"], "PRIVATE" in seen["env"], seen["cwd"]) == ("2", False, str(tmp_path))
+    assert (seen["env"]["GIVEN"], "PRIVATE" in seen["env"], seen["cwd"]) == (
+        "2",
+        False,
+        str(tmp_path),
+    )
 
 
 def test_a_banner_on_stdout_goes_to_our_log(era, caplog):
@@ -90,7 +94,10 @@ def test_a_slow_start_is_not_taken_for_silence(era):
 def test_a_protocol_can_be_insisted_on():
     with pytest.raises(ConnectError, match="does not speak protocol 2026-07-28"):
         connect("u", unruly("old"), protocol="modern")
-    assert connect("t", [sys.executable, "-m", "mcp_server_time"], protocol="legacy").info["protocol"] == "2025-11-25"
+    assert (
+        connect("t", [sys.executable, "-m", "mcp_server_time"], protocol="legacy").info["protocol"]
+        == "2025-11-25"
+    )
 
 
 @pytest.mark.parametrize("tool", ["hang", "truncate"])
@@ -122,7 +129,9 @@ def test_progress_extends_the_deadline_but_not_for_ever(era, monkeypatch):
 
 def test_a_server_that_dies_mid_call_reports_its_stderr_and_is_not_asked_again(era, tmp_path):
     connect("u", unruly(era))
-    with pytest.raises(ConnectionLost, match=r"(?s)exited with status 3 during die.*out of cheese.*not repeated"):
+    with pytest.raises(
+        ConnectionLost, match=r"(?s)exited with status 3 during die.*out of cheese.*not repeated"
+    ):
         tools.u.die(ledger=tmp_path / "ledger")
     assert servers["u"].state == "lost"
     assert works()
@@ -181,7 +190,9 @@ def test_what_json_cannot_hold_is_never_sent(era, value):
     assert tools.u.calls().data == ["calls"]
 
 
-@pytest.mark.parametrize(("tool", "reason"), [("fail", "no such room"), ("refuse", "the database is on fire")])
+@pytest.mark.parametrize(
+    ("tool", "reason"), [("fail", "no such room"), ("refuse", "the database is on fire")]
+)
 def test_a_failure_carries_its_result(era, tool, reason):
     connect("u", unruly(era))
     with pytest.raises(ToolError, match=reason) as raised:
@@ -275,10 +286,21 @@ def test_a_blocking_call_on_the_loop_thread_is_refused():
 
 
 def test_a_container_gets_its_secrets_by_environment_and_not_by_command_line(tmp_path, monkeypatch):
-    stand_in = tmp_path / "docker"  # no Docker engine is needed: this records its words and runs the rest
+    stand_in = (
+        tmp_path / "docker"
+    )  # no Docker engine is needed: this records its words and runs the rest
     stand_in.write_text(f'#!/bin/sh\necho "$@" > {tmp_path}/words\nshift 7\nexec "$@"\n')
     stand_in.chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
     connect("u", unruly(), container="box", env={"API_TOKEN": "hunter2hunter2"}, cwd="/app")
     assert tools.u.env().data["env"]["API_TOKEN"] == "hunter2hunter2"
-    assert (tmp_path / "words").read_text().split() == ["exec", "-i", "-e", "API_TOKEN", "-w", "/app", "box", *unruly()]
+    assert (tmp_path / "words").read_text().split() == [
+        "exec",
+        "-i",
+        "-e",
+        "API_TOKEN",
+        "-w",
+        "/app",
+        "box",
+        *unruly(),
+    ]

@@ -40,13 +40,18 @@ def test_the_module_is_served_as_typescript_without_the_secret(gateway, http):
 
 def test_filters_give_a_server_or_one_tool(http):
     connect("u", unruly())
-    everything_, server, one = (http.get(f"/runtime/tools.ts{q}").text for q in ("", "?server=github", "?server=github&tool=createIssue"))
+    everything_, server, one = (
+        http.get(f"/runtime/tools.ts{q}").text
+        for q in ("", "?server=github", "?server=github&tool=createIssue")
+    )
     assert ("UEchoParams" in everything_, "UEchoParams" in server) == (True, False)
     assert ("GithubGetIssueParams" in server, "GithubGetIssueParams" in one) == (True, False)
     assert "GithubMilestone" in one
 
 
-@pytest.mark.parametrize(("query", "name"), [("server=gitlab", "gitlab"), ("server=github&tool=nope", "nope")])
+@pytest.mark.parametrize(
+    ("query", "name"), [("server=gitlab", "gitlab"), ("server=github&tool=nope", "nope")]
+)
 def test_an_unknown_name_in_a_filter_is_a_404_that_names_it(http, query, name):
     reply = http.get(f"/runtime/tools.ts?{query}")
     assert reply.status_code == 404
@@ -64,9 +69,13 @@ def test_health_servers_and_tools(http):
     assert http.get("/tools").json()[0]["path"] == "/tools/github__create_issue"
 
 
-def test_types_are_ready_at_the_start_cached_on_a_miss_and_dropped_at_the_end(gateway, http, monkeypatch):
+def test_types_are_ready_at_the_start_cached_on_a_miss_and_dropped_at_the_end(
+    gateway, http, monkeypatch
+):
     requests, generate = [], WORKER.request
-    monkeypatch.setattr(WORKER, "request", lambda *given: requests.append(given) or generate(*given))
+    monkeypatch.setattr(
+        WORKER, "request", lambda *given: requests.append(given) or generate(*given)
+    )
     http.get("/runtime/tools.ts")
     assert requests == []
     for _ in range(2):
@@ -90,13 +99,23 @@ def test_the_module_follows_a_tool_change_and_a_reconnect(http):
 
 
 def test_a_plain_post_uses_wire_names_and_the_client_camel_case(http):
-    assert http.post("/tools/github__get_issue", json={"issue_number": 1}).json()["comment_count"] == 2
-    assert http.post("/tools/github__get_issue?properties=camel", json={"issueNumber": 1}).json()["commentCount"] == 2
+    assert (
+        http.post("/tools/github__get_issue", json={"issue_number": 1}).json()["comment_count"] == 2
+    )
+    assert (
+        http.post("/tools/github__get_issue?properties=camel", json={"issueNumber": 1}).json()[
+            "commentCount"
+        ]
+        == 2
+    )
     assert [call.outcome for call in session.history.calls()] == ["ok", "ok"]
 
 
 def test_a_result_with_an_image_is_its_blocks(http):
-    assert [block["type"] for block in http.post("/tools/github__chart_labels").json()] == ["image", "text"]
+    assert [block["type"] for block in http.post("/tools/github__chart_labels").json()] == [
+        "image",
+        "text",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -114,15 +133,25 @@ def test_a_failure_has_its_kind_and_tool(http, name, body, status, kind):
         connect("u", unruly(), timeout=3)
     reply = http.post(f"/tools/{name}", content=body)
     error = reply.json()["error"]
-    assert (reply.status_code, error["kind"], error["tool"], set(error)) == (status, kind, name, {"kind", "message", "tool", "details"})
+    assert (reply.status_code, error["kind"], error["tool"], set(error)) == (
+        status,
+        kind,
+        name,
+        {"kind", "message", "tool", "details"},
+    )
 
 
 def test_names_with_underscores_dots_and_slashes_route(http):
     for server, name in (("a", "b__c"), ("a__b", "c"), ("a__b", "d"), ("x/y.z", "p/q.r")):
         tool(server=server, name=name)(lambda said=f"{server} {name}": said)
-    paths = {f"{each['server']} {each['tool']}": each["path"] for each in http.get("/tools").json()[7:]}
+    paths = {
+        f"{each['server']} {each['tool']}": each["path"] for each in http.get("/tools").json()[7:]
+    }
     assert [http.post(path).json() for path in paths.values()] == list(paths)
-    assert [http.post(f"/tools/{name}").json() for name in ("a__b__d", "x/y.z__p/q.r")] == ["a__b d", "x/y.z p/q.r"]
+    assert [http.post(f"/tools/{name}").json() for name in ("a__b__d", "x/y.z__p/q.r")] == [
+        "a__b d",
+        "x/y.z p/q.r",
+    ]
 
 
 def test_a_call_is_cancelled_when_its_caller_goes(http):
@@ -180,10 +209,22 @@ PRINTED = "May 4\nToolError github__get_issue 409 true\nTimeoutError\n"
 def test_plain_deno_calls_with_types_and_refuses_a_wrong_argument(gateway, tmp_path):
     connect("everything", everything())
     weather = 'const w = await tools.everything.getStructuredContent({ location: "Chicago" });'
-    (tmp_path / "right.ts").write_text(f"{PROGRAM}{weather}console.log(typeof w.temperature.toFixed());")
-    (tmp_path / "wrong.ts").write_text('import { tools } from "toolscript"; tools.everything.getSum({ a: "1", b: 2 });')
-    (tmp_path / "map.json").write_text(json.dumps({"imports": {"toolscript": f"{gateway.url}/runtime/tools.ts"}}))
-    flags = ["run", "--check", "--import-map=map.json", "--allow-import=127.0.0.1", "--allow-net=127.0.0.1"]
+    (tmp_path / "right.ts").write_text(
+        f"{PROGRAM}{weather}console.log(typeof w.temperature.toFixed());"
+    )
+    (tmp_path / "wrong.ts").write_text(
+        'import { tools } from "toolscript"; tools.everything.getSum({ a: "1", b: 2 });'
+    )
+    (tmp_path / "map.json").write_text(
+        json.dumps({"imports": {"toolscript": f"{gateway.url}/runtime/tools.ts"}})
+    )
+    flags = [
+        "run",
+        "--check",
+        "--import-map=map.json",
+        "--allow-import=127.0.0.1",
+        "--allow-net=127.0.0.1",
+    ]
     env = {"TOOLSCRIPT_GATEWAY_URL": gateway.url}
     assert deno(*flags, "right.ts", cwd=tmp_path, env=env).stdout == f"{PRINTED}string\n"
     assert "TS2322" in deno(*flags, "wrong.ts", cwd=tmp_path, env=env).stderr
@@ -192,7 +233,15 @@ def test_plain_deno_calls_with_types_and_refuses_a_wrong_argument(gateway, tmp_p
 def test_the_client_written_to_a_file_runs_on_node(gateway, tmp_path):
     cli("types", "--demo", "--name", "github", "--client", "-o", tmp_path / "tools.mts")
     (tmp_path / "main.mts").write_text(PROGRAM.replace("toolscript", "./tools.mjs"))
-    compile_ = [*node_program("typescript/bin/tsc"), "--strict", "--module", "nodenext", "--target", "es2022", "main.mts"]
+    compile_ = [
+        *node_program("typescript/bin/tsc"),
+        "--strict",
+        "--module",
+        "nodenext",
+        "--target",
+        "es2022",
+        "main.mts",
+    ]
     options = {"cwd": tmp_path, "capture_output": True, "text": True, "timeout": 100}
     assert subprocess.run(compile_, **options, check=False).stdout == ""
     env = os.environ | {"TOOLSCRIPT_GATEWAY_URL": gateway.url}
@@ -200,9 +249,23 @@ def test_the_client_written_to_a_file_runs_on_node(gateway, tmp_path):
 
 
 def test_schemathesis_finds_no_departure_from_the_document(gateway, tmp_path):
-    command = [Path(sys.executable).with_name("schemathesis"), "run", f"{gateway.url}/openapi.json", "--url", gateway.url]
+    command = [
+        Path(sys.executable).with_name("schemathesis"),
+        "run",
+        f"{gateway.url}/openapi.json",
+        "--url",
+        gateway.url,
+    ]
     # rebuild_index sleeps for as long as it is asked to.
-    options = ["--checks=all", "--max-examples=20", "--seed=1", "--generation-database=none", "--exclude-path-regex=rebuild"]
-    done = subprocess.run([*command, *options], cwd=tmp_path, capture_output=True, text=True, timeout=170, check=False)
+    options = [
+        "--checks=all",
+        "--max-examples=20",
+        "--seed=1",
+        "--generation-database=none",
+        "--exclude-path-regex=rebuild",
+    ]
+    done = subprocess.run(
+        [*command, *options], cwd=tmp_path, capture_output=True, text=True, timeout=170, check=False
+    )
     assert done.returncode == 0, done.stdout[-4000:]
     assert len(session.history.calls()) > 100

@@ -16,9 +16,15 @@ def html_of(*blocks, **more):
         ({"type": "text", "text": "a < b"}, "a &lt; b"),
         ({"type": "text", "text": '{"a": 1}'}, '<span class="nt">"a"</span>'),
         ({"type": "text", "text": '[{"a": "cell"}]'}, ">cell</td>"),
-        ({"type": "image", "mimeType": "image/png", "data": "AAAA"}, 'src="data:image/png;base64,AAAA"'),
+        (
+            {"type": "image", "mimeType": "image/png", "data": "AAAA"},
+            'src="data:image/png;base64,AAAA"',
+        ),
         ({"type": "audio", "mimeType": "audio/wav", "data": "AAAA"}, "<audio controls"),
-        ({"type": "resource_link", "name": "n", "uri": "https://example.com/a"}, 'href="https://example.com/a"'),
+        (
+            {"type": "resource_link", "name": "n", "uri": "https://example.com/a"},
+            'href="https://example.com/a"',
+        ),
         ({"type": "resource", "resource": {"uri": "a://b", "text": "inside"}}, "inside"),
     ],
 )
@@ -28,7 +34,10 @@ def test_each_kind_of_block_shows_as_itself(block, expected):
 
 @pytest.mark.parametrize("kind", ["text", "image", "audio", "resource_link", "resource", MARKUP])
 def test_markup_from_a_server_stays_text(kind):
-    block = dict.fromkeys(("text", "mimeType", "data", "name", "description"), MARKUP) | {"type": kind, "uri": "javascript:alert(1)"}
+    block = dict.fromkeys(("text", "mimeType", "data", "name", "description"), MARKUP) | {
+        "type": kind,
+        "uri": "javascript:alert(1)",
+    }
     html = html_of(block | {"resource": block}, structuredContent=[{MARKUP: MARKUP}])
     assert [tag for tag in ("<script", "<img", "href=") if tag in html] == []
 
@@ -39,7 +48,11 @@ def test_a_description_gets_markdown_but_no_html_image_or_script_link():
     assert [tag for tag in ("<script", "<img", 'href="javascript') if tag in html] == []
 
 
-@pytest.mark.parametrize("data", ["x" * 5_000_000, list(range(500_000)), [{"a": "x" * 900}] * 50_000], ids=["text", "list", "rows"])
+@pytest.mark.parametrize(
+    "data",
+    ["x" * 5_000_000, list(range(500_000)), [{"a": "x" * 900}] * 50_000],
+    ids=["text", "list", "rows"],
+)
 def test_a_huge_result_is_shortened(data):
     result = Result({"content": [], "structuredContent": data})
     assert len(result._repr_html_()) + len(repr(result)) < 100_000

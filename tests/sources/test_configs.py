@@ -30,21 +30,74 @@ def command(*argv, cwd=None, container=None, **env):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ('{"mcpServers": {"m": {"command": "${UNSET:-maps}", "args": ["$MAP_KEY", 80], "env": {"K": "${MAP_KEY}"}}}}', Plan("m", command("maps", "$MAP_KEY", "80", K=KEY))),
-        (f'{{"mcpServers": {{"m": {{"serverUrl": "{URL}", "headers": {{"A": "${{env:MAP_KEY}}"}}}}}}}}', Plan("m", Url(URL, {"A": KEY}))),
-        (f'{{"mcpServers": {{"m": {{"url": "{URL}", "trust": false, "timeout": 500, "excludeTools": ["x"]}}}}}}', Plan("m", Url(URL, transport="sse"), 0.5, exclude=("x",))),
-        ('{"mcpServers": {"m": {"command": "maps", "trust": true, "env": {"K": "a-$MAP_KEY"}}}}', Plan("m", command("maps", K=f"a-{KEY}"))),
-        (f'{{"mcpServers": {{"m": {{"type": "streamableHttp", "url": "{URL}", "autoApprove": [], "timeout": 1200}}}}}}', Plan("m", Url(URL, transport="http"), 1200)),
-        (f'[mcp_servers.m]\nurl = "{URL}"\nbearer_token_env_var = "MAP_KEY"\ntool_timeout_sec = 5\nstartup_timeout_sec = 9', Plan("m", Url(URL, {"Authorization": f"Bearer {KEY}"}, "http"), 5, 9)),
-        ('[mcp_servers.m]\ncommand = "maps"\nenv_vars = [{name = "MAP_KEY"}]\nenabled_tools = ["a"]', Plan("m", command("maps", MAP_KEY=KEY), include=("a",))),
-        ('{"context_servers": {"m": {"command": {"path": "maps", "args": ["${x}"]}}}}', Plan("m", command("maps", "${x}"))),
-        ('{"mcp": {"m": {"type": "local", "command": ["maps", "{env:MAP_KEY}"], "timeout": 900}}}', Plan("m", command("maps", KEY), 0.9)),
-        (f'{{"mcp": {{"servers": {{"m": {{"type": "remote", "url": "{URL}", "oauth": false}}}}}}}}', Plan("m", Url(URL, oauth="off"))),
-        ("mcpServers:\n- name: My maps\n  command: maps\n  env:\n    K: ${{ secrets.MAP_KEY }}", Plan("My maps", command("maps", K=KEY))),
-        ("extensions:\n  m:\n    cmd: maps\n    env_keys: [MAP_KEY]\n    timeout: 3000", Plan("m", command("maps", MAP_KEY=KEY), 3000)),
-        ('{"mcpServerName": "m", "mcpServer": {"command": "maps", "connectionMethod": "docker-exec", "containerId": "c", "allowedDirectory": "/d"}}', Plan("m", command("maps", cwd="/d", container="c"))),
+        (
+            '{"mcpServers": {"m": {"command": "${UNSET:-maps}", "args": ["$MAP_KEY", 80], "env": {"K": "${MAP_KEY}"}}}}',
+            Plan("m", command("maps", "$MAP_KEY", "80", K=KEY)),
+        ),
+        (
+            f'{{"mcpServers": {{"m": {{"serverUrl": "{URL}", "headers": {{"A": "${{env:MAP_KEY}}"}}}}}}}}',
+            Plan("m", Url(URL, {"A": KEY})),
+        ),
+        (
+            f'{{"mcpServers": {{"m": {{"url": "{URL}", "trust": false, "timeout": 500, "excludeTools": ["x"]}}}}}}',
+            Plan("m", Url(URL, transport="sse"), 0.5, exclude=("x",)),
+        ),
+        (
+            '{"mcpServers": {"m": {"command": "maps", "trust": true, "env": {"K": "a-$MAP_KEY"}}}}',
+            Plan("m", command("maps", K=f"a-{KEY}")),
+        ),
+        (
+            f'{{"mcpServers": {{"m": {{"type": "streamableHttp", "url": "{URL}", "autoApprove": [], "timeout": 1200}}}}}}',
+            Plan("m", Url(URL, transport="http"), 1200),
+        ),
+        (
+            f'[mcp_servers.m]\nurl = "{URL}"\nbearer_token_env_var = "MAP_KEY"\ntool_timeout_sec = 5\nstartup_timeout_sec = 9',
+            Plan("m", Url(URL, {"Authorization": f"Bearer {KEY}"}, "http"), 5, 9),
+        ),
+        (
+            '[mcp_servers.m]\ncommand = "maps"\nenv_vars = [{name = "MAP_KEY"}]\nenabled_tools = ["a"]',
+            Plan("m", command("maps", MAP_KEY=KEY), include=("a",)),
+        ),
+        (
+            '{"context_servers": {"m": {"command": {"path": "maps", "args": ["${x}"]}}}}',
+            Plan("m", command("maps", "${x}")),
+        ),
+        (
+            '{"mcp": {"m": {"type": "local", "command": ["maps", "{env:MAP_KEY}"], "timeout": 900}}}',
+            Plan("m", command("maps", KEY), 0.9),
+        ),
+        (
+            f'{{"mcp": {{"servers": {{"m": {{"type": "remote", "url": "{URL}", "oauth": false}}}}}}}}',
+            Plan("m", Url(URL, oauth="off")),
+        ),
+        (
+            "mcpServers:\n- name: My maps\n  command: maps\n  env:\n    K: ${{ secrets.MAP_KEY }}",
+            Plan("My maps", command("maps", K=KEY)),
+        ),
+        (
+            "extensions:\n  m:\n    cmd: maps\n    env_keys: [MAP_KEY]\n    timeout: 3000",
+            Plan("m", command("maps", MAP_KEY=KEY), 3000),
+        ),
+        (
+            '{"mcpServerName": "m", "mcpServer": {"command": "maps", "connectionMethod": "docker-exec", "containerId": "c", "allowedDirectory": "/d"}}',
+            Plan("m", command("maps", cwd="/d", container="c")),
+        ),
     ],
-    ids=["claude", "windsurf", "gemini-url", "gemini-env", "cline", "codex-url", "codex", "zed", "opencode", "opencode-2", "continue", "goose", "bridge"],
+    ids=[
+        "claude",
+        "windsurf",
+        "gemini-url",
+        "gemini-env",
+        "cline",
+        "codex-url",
+        "codex",
+        "zed",
+        "opencode",
+        "opencode-2",
+        "continue",
+        "goose",
+        "bridge",
+    ],
 )
 def test_each_dialect_is_told_by_its_content(text, expected):
     [entry] = config(text).entries.values()
@@ -57,14 +110,26 @@ def test_vs_code_has_a_workspace_an_env_file_and_inputs_that_are_asked_once(tmp_
         "servers": {"m": {"command": "${workspaceFolder}/maps", "args": ["${input:pass}", "${input:pass}",],
                           "envFile": "maps.env"}}} // the end"""
     asked = []
-    found = config(text, tmp_path / ".vscode/mcp.json", lambda *question: asked.append(question) or "open sesame")
-    assert found.entries["m"].plan(60).target == command(f"{tmp_path}/maps", "open sesame", "open sesame", TITLE="Old maps")
+    found = config(
+        text,
+        tmp_path / ".vscode/mcp.json",
+        lambda *question: asked.append(question) or "open sesame",
+    )
+    assert found.entries["m"].plan(60).target == command(
+        f"{tmp_path}/maps", "open sesame", "open sesame", TITLE="Old maps"
+    )
     assert (asked, mask("open sesame")) == ([("Passphrase: ", True)], "***")
 
 
 def test_disabled_and_built_in_entries_are_known_as_such():
-    entries = config("extensions:\n  a: {cmd: x, enabled: no}\n  b: {cmd: x, disabled: true}\n  c: {type: builtin}").entries
-    assert [(e.is_disabled, e.is_launchable) for e in entries.values()] == [(True, True), (True, True), (False, False)]
+    entries = config(
+        "extensions:\n  a: {cmd: x, enabled: no}\n  b: {cmd: x, disabled: true}\n  c: {type: builtin}"
+    ).entries
+    assert [(e.is_disabled, e.is_launchable) for e in entries.values()] == [
+        (True, True),
+        (True, True),
+        (False, False),
+    ]
 
 
 def test_a_bridge_config_sets_the_model():
@@ -86,5 +151,8 @@ def test_an_entry_that_cannot_be_used_says_why(entry, message):
 
 
 def test_a_file_that_is_no_config_says_what_was_expected():
-    with pytest.raises(UsageError, match=r'package\.json is not an MCP client.s config\. Expected its servers under one of "mcpServers"'):
+    with pytest.raises(
+        UsageError,
+        match=r'package\.json is not an MCP client.s config\. Expected its servers under one of "mcpServers"',
+    ):
         config('{"name": "app"}', Path("package.json"))

@@ -59,7 +59,15 @@ def schema_for(annotation):
         (Colour, {"type": "string", "enum": ["red"], "title": "Colour"}),
         (Literal["a"], {"type": "string", "enum": ["a"]}),
         (Annotated[int, "How many."], {"type": "integer", "description": "How many."}),
-        (Tag, {"type": "object", "title": "Tag", "properties": {"text": {"type": "string"}, "weight": {"type": "integer"}}, "required": ["text"]}),
+        (
+            Tag,
+            {
+                "type": "object",
+                "title": "Tag",
+                "properties": {"text": {"type": "string"}, "weight": {"type": "integer"}},
+                "required": ["text"],
+            },
+        ),
     ],
 )
 def test_annotations_become_schemas(annotation, expected):
@@ -70,7 +78,9 @@ def test_annotations_become_schemas(annotation, expected):
 
 def test_descriptions_defaults_aliases_and_the_result_schema():
     @tool(server="mine", name="look_up", read_only=True)
-    def find(json: str, limit: int | None, sender: Annotated[str, pydantic.Field(alias="from")] = "me") -> Owner:
+    def find(
+        json: str, limit: int | None, sender: Annotated[str, pydantic.Field(alias="from")] = "me"
+    ) -> Owner:
         """Find an owner.
 
         Args:
@@ -96,12 +106,29 @@ def test_the_function_receives_parsed_values():
         received.extend([key, at, price, colour, point, owner.full_name])
 
     owner = {"full_name": "Ada", "balance": 1}
-    tools.local.take(key=str(UUID(int=1)), at="2027-01-02T03:04:05", price=0.1, colour="red", point={"x": 1, "tag": {"text": "a"}}, owner=owner)
-    assert received == [UUID(int=1), datetime(2027, 1, 2, 3, 4, 5), Decimal("0.1"), Colour.RED, Point(1, {"text": "a"}), "Ada"]
+    tools.local.take(
+        key=str(UUID(int=1)),
+        at="2027-01-02T03:04:05",
+        price=0.1,
+        colour="red",
+        point={"x": 1, "tag": {"text": "a"}},
+        owner=owner,
+    )
+    assert received == [
+        UUID(int=1),
+        datetime(2027, 1, 2, 3, 4, 5),
+        Decimal("0.1"),
+        Colour.RED,
+        Point(1, {"text": "a"}),
+        "Ada",
+    ]
 
 
 def test_an_explicit_schema_wins_untouched():
-    schema = {"type": "object", "properties": {"key": {"type": "string", "maxLength": 36, "x-mine": 1}}}
+    schema = {
+        "type": "object",
+        "properties": {"key": {"type": "string", "maxLength": 36, "x-mine": 1}},
+    }
 
     @tool(input_schema=schema)
     def kind(key: UUID, unused: socket.socket = None) -> str:
@@ -179,10 +206,20 @@ def test_tools_run_on_the_kernels_thread_and_loop_whoever_calls(kernel):
     assert kernel.run("tools.local.answer().data, tools.local.later().data").text == "(42, 43)"
     assert kernel.run("(await tools.local.later.aio()).data").text == "43"
     assert kernel.run("(await asyncio.to_thread(tools.local.answer)).data").text == "42"
-    assert kernel.run("%%mcp_ts\nconsole.log(await tools.local.answer(), await tools.local.later());").text == "42 43"
+    assert (
+        kernel.run(
+            "%%mcp_ts\nconsole.log(await tools.local.answer(), await tools.local.later());"
+        ).text
+        == "42 43"
+    )
 
 
 def test_an_interrupt_stops_a_tool_that_is_running(kernel):
-    kernel.run("import time, mcp_notebook\n@mcp_notebook.tool\ndef nap(seconds: float):\n    print('asleep', flush=True)\n    time.sleep(seconds)")
-    assert "KeyboardInterrupt" in kernel.interrupt_after("tools.local.nap(seconds=600)", "asleep").error
+    kernel.run(
+        "import time, mcp_notebook\n@mcp_notebook.tool\ndef nap(seconds: float):\n    print('asleep', flush=True)\n    time.sleep(seconds)"
+    )
+    assert (
+        "KeyboardInterrupt"
+        in kernel.interrupt_after("tools.local.nap(seconds=600)", "asleep").error
+    )
     assert kernel.run("tools.local.nap(seconds=0).content").text.endswith("[]")

@@ -35,7 +35,10 @@ def test_seven_types_give_fourteen_tools_that_speak_of_their_type():
 
 def test_a_record_is_found_by_id_or_name_and_reads_well(story):
     assert story.queryCharacter(id=2)["name"] == story.queryCharacter(id="2")["name"] == "Tobin"
-    assert story.queryCharacter(id="mira").text == 'character: Mira (1)\nid: 1\nname: Mira\nage: 31\ntags: ["pilot"]\n\nFlies the night mail.'
+    assert (
+        story.queryCharacter(id="mira").text
+        == 'character: Mira (1)\nid: 1\nname: Mira\nage: 31\ntags: ["pilot"]\n\nFlies the night mail.'
+    )
     with pytest.raises(ToolError, match=r"There is no character Mirra\. Did you mean Mira\?"):
         story.queryCharacter(id="Mirra")
 
@@ -56,8 +59,27 @@ def test_lists_filter_search_and_page(story):
 
 
 def test_missing_values_dates_and_numpy_scalars_become_json():
-    frame = pandas.DataFrame({"name": ["a", "b"], "size": [1.5, numpy.nan], "seen": pandas.to_datetime(["2027-01-02", None]), "n": pandas.array([1, None], dtype="Int64")})
-    serve_records("data", {"row": frame, "raw": [{"id": numpy.int64(1), "ok": numpy.bool_(True), "at": numpy.datetime64("2027-01-02", "ns")}]})
+    frame = pandas.DataFrame(
+        {
+            "name": ["a", "b"],
+            "size": [1.5, numpy.nan],
+            "seen": pandas.to_datetime(["2027-01-02", None]),
+            "n": pandas.array([1, None], dtype="Int64"),
+        }
+    )
+    serve_records(
+        "data",
+        {
+            "row": frame,
+            "raw": [
+                {
+                    "id": numpy.int64(1),
+                    "ok": numpy.bool_(True),
+                    "at": numpy.datetime64("2027-01-02", "ns"),
+                }
+            ],
+        },
+    )
     assert tools.data.listRow()["items"] == [
         {"name": "a", "size": 1.5, "seen": "2027-01-02T00:00:00", "n": 1},
         {"name": "b", "size": None, "seen": None, "n": None},
@@ -72,7 +94,13 @@ def test_a_type_can_be_declared():
         lore: str
 
     records = [{"code": "N", "climate": "dry", "lore": "Old."}]
-    declared = {"records": records, "description": "Where it happens.", "id": "code", "content": "lore", "model": Place}
+    declared = {
+        "records": records,
+        "description": "Where it happens.",
+        "id": "code",
+        "content": "lore",
+        "model": Place,
+    }
     serve_records("story", {"location": declared})
     assert "Where it happens." in tools.story.listLocation.__doc__
     assert tools.story.listLocation.schema["properties"]["climate"]["enum"] == ["dry", "wet"]
@@ -91,7 +119,11 @@ def test_another_template_switches_the_tools_and_an_old_name_can_stay(story):
 
 @pytest.mark.parametrize(
     ("given", "message"),
-    [([{"id": 1}, {"id": 1}], "cannot identify"), ({"records": CHARACTERS, "id": "nam"}, "Did you mean name?"), ("text", "must be a DataFrame")],
+    [
+        ([{"id": 1}, {"id": 1}], "cannot identify"),
+        ({"records": CHARACTERS, "id": "nam"}, "Did you mean name?"),
+        ("text", "must be a DataFrame"),
+    ],
 )
 def test_records_that_cannot_be_served_say_why(given, message):
     with pytest.raises(UsageError, match=message):

@@ -19,7 +19,11 @@ def save(name, path, calls=True, force=False):
 
 def test_format_1_opens_whole():
     server = connect("old", FORMAT_1)
-    assert (server.info["name"], server.info["version"], list(tools.old)) == ("lamp", "2.1", ["photo", "toggle"])
+    assert (server.info["name"], server.info["version"], list(tools.old)) == (
+        "lamp",
+        "2.1",
+        ["photo", "toggle"],
+    )
     assert [tools.old.toggle(room="hall")["on"] for _ in range(3)] == [True, False, False]
     assert tools.old.photo().content == [{"type": "image", "mimeType": "image/png", "data": "AAAA"}]
     with pytest.raises(ToolError, match="no such room"):
@@ -35,10 +39,20 @@ def test_saving_what_was_opened_gives_the_same_bytes(tmp_path):
 
 
 def test_recorded_calls_replay_and_are_marked(github, tmp_path):
-    live = [github.createIssue(title="a"), github.createIssue(title="a"), github.chartLabels(), github.rebuildIndex(seconds=0.0)]
+    live = [
+        github.createIssue(title="a"),
+        github.createIssue(title="a"),
+        github.chartLabels(),
+        github.rebuildIndex(seconds=0.0),
+    ]
     assert save("github", tmp_path / "s.json").startswith("Saved 7 tools and 4 calls")
     connect("github", tmp_path / "s.json")
-    replayed = [github.createIssue(title="a"), github.createIssue(title="a"), github.chartLabels(), github.rebuildIndex(seconds=0)]
+    replayed = [
+        github.createIssue(title="a"),
+        github.createIssue(title="a"),
+        github.chartLabels(),
+        github.rebuildIndex(seconds=0),
+    ]
     assert [result.raw for result in replayed] == [result.raw for result in live]
     assert (live[0].replayed, replayed[0].replayed) == (False, True)
     assert "Replayed from a snapshot" in replayed[0]._repr_html_()
@@ -85,7 +99,11 @@ def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(github, tmp_pat
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"version": 2}, "Upgrade mcp-notebook"), ({"tools": None}, "damaged snapshot"), ({"calls": [{}]}, "call 1 lacks")],
+    [
+        ({"version": 2}, "Upgrade mcp-notebook"),
+        ({"tools": None}, "damaged snapshot"),
+        ({"calls": [{}]}, "call 1 lacks"),
+    ],
 )
 def test_a_newer_or_damaged_snapshot_says_so(tmp_path, change, message):
     (tmp_path / "s.json").write_text(json.dumps(json.loads(FORMAT_1.read_text()) | change))
@@ -108,4 +126,7 @@ def test_a_result_type_is_inferred_only_on_request_and_says_so():
     assert "export type UEchoResult = unknown;" in tools.u.echo.typescript
     inferred = module_of(session.inferred_catalog(session.find("u"))).declarations
     assert "// UEchoResult is inferred from 2 results" in inferred
-    assert "export interface UEchoResult {\n    /** @integer */\n    a: number;\n    b?: string;\n}" in inferred
+    assert (
+        "export interface UEchoResult {\n    /** @integer */\n    a: number;\n    b?: string;\n}"
+        in inferred
+    )

@@ -25,7 +25,9 @@ class Cell:
     @property
     def text(self):
         streams = [content["text"] for content in self.of_type("stream")]
-        return "".join([*streams, *(bundle.get("text/plain", "") for bundle in self.bundles)]).strip()
+        return "".join(
+            [*streams, *(bundle.get("text/plain", "") for bundle in self.bundles)]
+        ).strip()
 
     @property
     def html(self):
@@ -33,7 +35,9 @@ class Cell:
 
     @property
     def error(self):
-        shown = "\n".join(line for content in self.of_type("error") for line in content["traceback"])
+        shown = "\n".join(
+            line for content in self.of_type("error") for line in content["traceback"]
+        )
         return re.sub(r"\x1b\[[0-9;]*m", "", shown)
 
 
@@ -73,7 +77,9 @@ class Kernel:
     def interrupt_after(self, code, sign):
         """Interrupt a cell once its output shows the sign."""
         request = self.start(code)
-        while sign not in str((message := self.client.get_iopub_msg(timeout=PATIENCE))["content"].get("text")):
+        while sign not in str(
+            (message := self.client.get_iopub_msg(timeout=PATIENCE))["content"].get("text")
+        ):
             assert message["msg_type"] != "error", message["content"]
         time.sleep(0.5)
         self.manager.interrupt_kernel()

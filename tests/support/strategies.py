@@ -17,7 +17,9 @@ _LEAVES = st.one_of(
     st.fixed_dictionaries({"type": st.lists(_TYPES, min_size=1, max_size=3, unique=True)}),
     st.fixed_dictionaries({"enum": st.lists(VALUES, min_size=1, max_size=3)}),
     st.fixed_dictionaries({"const": SCALARS}),
-    st.fixed_dictionaries({"type": st.just("string")}, optional={"minLength": _SMALL, "pattern": st.just("^a")}),
+    st.fixed_dictionaries(
+        {"type": st.just("string")}, optional={"minLength": _SMALL, "pattern": st.just("^a")}
+    ),
     st.fixed_dictionaries(
         {"type": st.sampled_from(["integer", "number"])},
         optional={"minimum": _SMALL, "exclusiveMaximum": _SMALL, "multipleOf": st.just(2)},
@@ -41,9 +43,16 @@ def _composed(inner):
         st.fixed_dictionaries(members | {"type": st.just("object")}),
         st.fixed_dictionaries(members, optional=objects),
         st.fixed_dictionaries(members | {"anyOf": several}, optional=objects),
-        st.fixed_dictionaries({"patternProperties": st.fixed_dictionaries({"^o": inner})}, optional=objects),
-        st.fixed_dictionaries({"type": st.just("array"), "items": nested}, optional={"maxItems": _SMALL}),
-        st.fixed_dictionaries({"prefixItems": several}, optional={"type": st.just("array"), "items": inner, "minItems": _SMALL}),
+        st.fixed_dictionaries(
+            {"patternProperties": st.fixed_dictionaries({"^o": inner})}, optional=objects
+        ),
+        st.fixed_dictionaries(
+            {"type": st.just("array"), "items": nested}, optional={"maxItems": _SMALL}
+        ),
+        st.fixed_dictionaries(
+            {"prefixItems": several},
+            optional={"type": st.just("array"), "items": inner, "minItems": _SMALL},
+        ),
         *(st.fixed_dictionaries({keyword: branches}) for keyword, branches in unions.items()),
         st.fixed_dictionaries({"if": inner, "then": inner}),
         st.fixed_dictionaries({"not": inner}),
@@ -68,7 +77,13 @@ SCHEMAS = st.builds(wrapped, SUBSCHEMAS, SUBSCHEMAS)
 
 def sample(rng, schema, root, depth=0):
     """A value that often fits the schema, and has no key that the schema does not speak of."""
-    scalars = {"string": ["", "a", "abc"], "number": [0, 1.5, 2], "integer": [0, 1, 2, 7], "boolean": [True, False], "null": [None]}
+    scalars = {
+        "string": ["", "a", "abc"],
+        "number": [0, 1.5, 2],
+        "integer": [0, 1, 2, 7],
+        "boolean": [True, False],
+        "null": [None],
+    }
     if not isinstance(schema, dict) or depth > 6:
         return rng.choice([None, 1, "a", [], {}])
     if "$ref" in schema:

@@ -25,7 +25,11 @@ STRING, NUMBER, INTEGER = {"type": "string"}, {"type": "number"}, {"type": "inte
 
 
 def obj(required=(), **properties):
-    return {"type": "object", "properties": properties, **({"required": list(required)} if required else {})}
+    return {
+        "type": "object",
+        "properties": properties,
+        **({"required": list(required)} if required else {}),
+    }
 
 
 def catalog_of(schema, output=None, *, name="t", server="s", **fields):
@@ -49,7 +53,10 @@ def need(found, what):
 
 def node_program(path):
     script = NODE_MODULES / path
-    need(shutil.which("node") and script.exists(), "Node, and the packages that scripts/test installs with npm")
+    need(
+        shutil.which("node") and script.exists(),
+        "Node, and the packages that scripts/test installs with npm",
+    )
     return ["node", str(script)]
 
 
@@ -61,7 +68,9 @@ def everything():
 def everything_over(transport, port=None):
     port = port or free_port()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen([*everything(), transport], env=os.environ | {"PORT": str(port)}, **quiet) as server:
+    with subprocess.Popen(
+        [*everything(), transport], env=os.environ | {"PORT": str(port)}, **quiet
+    ) as server:
         try:
             wait_for_port(port)
             yield f"http://127.0.0.1:{port}/{'sse' if transport == 'sse' else 'mcp'}"
@@ -75,21 +84,38 @@ def unruly(era="old", *habits):
 
 def cli(*words, **options):
     command = [sys.executable, "-m", "mcp_notebook", *map(str, words)]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=False, **options)
+    return subprocess.run(
+        command, capture_output=True, encoding="utf-8", timeout=120, check=False, **options
+    )
 
 
 def deno(*words, cwd, env=None):
     settings = {"NO_COLOR": "1", "DENO_NO_UPDATE_CHECK": "1", "DENO_DIR": str(cwd / "deno-cache")}
-    return subprocess.run([find_deno_bin(), *words], cwd=cwd, env=settings | (env or {}), capture_output=True, text=True, timeout=120, check=False)
+    return subprocess.run(
+        [find_deno_bin(), *words],
+        cwd=cwd,
+        env=settings | (env or {}),
+        capture_output=True,
+        text=True,
+        timeout=120,
+        check=False,
+    )
 
 
 def refused_by_deno(folder, declarations, probes):
     """The positions of the (type name, value) pairs that do not compile. The types themselves must."""
-    (folder / "types.ts").write_text(declarations, encoding="utf-8")  # the compiler skips a .d.ts's errors
-    lines = [f"export const p{at}: T.{name} = {json.dumps(value)};" for at, (name, value) in enumerate(probes)]
+    (folder / "types.ts").write_text(
+        declarations, encoding="utf-8"
+    )  # the compiler skips a .d.ts's errors
+    lines = [
+        f"export const p{at}: T.{name} = {json.dumps(value)};"
+        for at, (name, value) in enumerate(probes)
+    ]
     (folder / "probes.ts").write_text("\n".join(['import type * as T from "./types.ts";', *lines]))
     checked = deno("check", "--no-config", "probes.ts", cwd=folder)
-    places = re.findall(r"(?ms)^TS\d+ \[ERROR\].*?^    at file://\S+/(\w+)\.ts:(\d+)", checked.stderr)
+    places = re.findall(
+        r"(?ms)^TS\d+ \[ERROR\].*?^    at file://\S+/(\w+)\.ts:(\d+)", checked.stderr
+    )
     assert bool(places) == bool(checked.returncode), checked.stderr
     assert all(file == "probes" for file, _ in places), checked.stderr[-3000:]
     return {int(line) - 2 for _, line in places}

@@ -32,7 +32,9 @@ def shout(words: dict[str, str] | None = None) -> str:
     '''Says <img src=x onerror="document.title='broken'"> **loudly**.'''
     return f"<script>document.title='broken'</script> {db.execute('select 42').fetchone()[0]} {words}"
 """
-    with lab.notebook([DEMO, local, f"%mcp_connect u {shlex.join(unruly())}", "%mcp_types"]) as page:
+    with lab.notebook(
+        [DEMO, local, f"%mcp_connect u {shlex.join(unruly())}", "%mcp_types"]
+    ) as page:
         yield page
 
 
@@ -74,16 +76,24 @@ def run_in_kernel(page, code):
 
 def test_search_looks_at_names_descriptions_and_parameters(explorer):
     names = explorer.locator(".mcpn-name")
-    for query, expected in {"chartl": ["chartLabels"], "oldest first": ["listIssues"], "duplicate_of": ["closeIssue"]}.items():
+    for query, expected in {
+        "chartl": ["chartLabels"],
+        "oldest first": ["listIssues"],
+        "duplicate_of": ["closeIssue"],
+    }.items():
         explorer.get_by_label("Search tools").fill(query)
         expect(names).to_have_text(expected)
     explorer.get_by_label("Search tools").press("ArrowDown")
-    expect(explorer.locator(".mcpn-title")).to_contain_text("github.closeIssueclose_issuedestructiveidempotent")
+    expect(explorer.locator(".mcpn-title")).to_contain_text(
+        "github.closeIssueclose_issuedestructiveidempotent"
+    )
 
 
 def test_a_highlight_follows_across_the_three_panes_by_pointer_and_by_key(explorer):
     choose(explorer, "listIssues", "Types")
-    schema, openapi, typescript = (explorer.locator(f"[data-pane={name}]") for name in ("schema", "openapi", "typescript"))
+    schema, openapi, typescript = (
+        explorer.locator(f"[data-pane={name}]") for name in ("schema", "openapi", "typescript")
+    )
     schema.locator(".mcpn-line", has_text='"per_page": {').hover()
     expect(openapi.locator(".mcpn-lit").first).to_contain_text('"per_page": {')
     expect(typescript.locator(".mcpn-lit").last).to_contain_text("perPage?: number;")
@@ -121,9 +131,14 @@ def test_a_nested_form_tells_absent_empty_and_null_apart_and_asks_before_it_writ
     explorer.get_by_label("Send milestone as").select_option("value")
     press(explorer.get_by_role("group", name="milestone"), "Use the example for title")
     code = copied(explorer, "Copy as Python")
-    assert "".join(code.split()) == "tools.github.createIssue(title='Crash',body='',labels=['bug'],assignee=None,milestone={'title':'v1.0'},)"
+    assert (
+        "".join(code.split())
+        == "tools.github.createIssue(title='Crash',body='',labels=['bug'],assignee=None,milestone={'title':'v1.0'},)"
+    )
     assert run_in_kernel(explorer.page, code) == "ok"
-    assert run_in_kernel(explorer.page, f"%%mcp_ts\n{copied(explorer, 'Copy as TypeScript')}") == "ok"
+    assert (
+        run_in_kernel(explorer.page, f"%%mcp_ts\n{copied(explorer, 'Copy as TypeScript')}") == "ok"
+    )
     press(explorer, "Call")
     press(explorer, "Yes, call it")
     expect(explorer.locator(".mcpn-result")).to_contain_text('"number": 6')
@@ -136,7 +151,10 @@ def test_a_union_is_chosen_by_its_tag_and_a_json_typo_blocks_the_call(explorer):
     explorer.get_by_role("textbox", name="duplicate_of").fill("1")
     press(explorer, "Edit arguments as JSON")
     text = explorer.get_by_role("textbox", name="arguments as JSON")
-    assert json.loads(text.input_value()) == {"issue_number": 2, "resolution": {"kind": "duplicate", "duplicate_of": 1}}
+    assert json.loads(text.input_value()) == {
+        "issue_number": 2,
+        "resolution": {"kind": "duplicate", "duplicate_of": 1},
+    }
     text.fill('{"issue_number": 2,')
     press(explorer, "Call")
     expect(explorer.locator(".mcpn-form")).to_contain_text("Not valid JSON")
@@ -214,16 +232,24 @@ def test_it_follows_connects_tool_changes_and_disconnects(explorer):
 
 
 def test_the_playground_follows_edits_and_gives_two_verdicts_and_narrow_panes_are_tabs(lab):
-    with lab.notebook(["%load_ext mcp_notebook", "%%mcp_types\nproperties:\n  size: {type: string}"], size=(760, 1200), dark=True) as page:
+    with lab.notebook(
+        ["%load_ext mcp_notebook", "%%mcp_types\nproperties:\n  size: {type: string}"],
+        size=(760, 1200),
+        dark=True,
+    ) as page:
         playground = page.locator(".mcpn")
         playground.get_by_label("Edit the schema").fill("properties:\n  size: [")
         expect(playground.get_by_role("alert")).to_contain_text("line 2")
         playground.get_by_label("Edit the schema").fill("properties:\n  page_size: {type: integer}")
         expect(playground.locator("[data-pane=typescript]")).to_contain_text("pageSize?: number;")
         playground.get_by_label("Try a value").fill('{"page_size": 1.5}')
-        expect(playground.locator(".mcpn-verdict strong")).to_have_text(["The schema refuses it", "TypeScript accepts it"])
+        expect(playground.locator(".mcpn-verdict strong")).to_have_text(
+            ["The schema refuses it", "TypeScript accepts it"]
+        )
         playground.get_by_label("Try a value").fill('{"typo": 1}')
-        expect(playground.locator(".mcpn-verdict strong")).to_have_text(["The schema accepts it", "TypeScript refuses it"])
+        expect(playground.locator(".mcpn-verdict strong")).to_have_text(
+            ["The schema accepts it", "TypeScript refuses it"]
+        )
         expect(playground.locator("[data-pane=schema]")).to_be_hidden()
         press(playground, "Schema")
         expect(playground.locator("[data-pane=schema]")).to_be_visible()

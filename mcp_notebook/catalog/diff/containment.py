@@ -76,7 +76,9 @@ class _Comparison:
         self, sources: list[Node], targets: list[Node], place: Place, *, is_root: bool = False
     ) -> list[Gap]:
         sources = [followed(source) for source in sources]
-        targets = [t for t in map(followed, targets) if not any(are_same(source, t) for source in sources)]
+        targets = [
+            t for t in map(followed, targets) if not any(are_same(source, t) for source in sources)
+        ]
         question = (frozenset(sources), frozenset(targets))
         if (
             not targets or question in self._assumed

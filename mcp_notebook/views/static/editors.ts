@@ -71,7 +71,7 @@ function rows<Row extends { element: HTMLElement }>(noun: string, make: () => Ro
   const all = new Set<Row>();
   const adder = button(
     `Add ${noun}`,
-    () => add(make()).querySelector<HTMLElement>("textarea, input, select")?.focus(),
+    () => add(make()).querySelector<HTMLElement>("textarea, input, select:not([hidden])")?.focus(),
     { class: "mcpn-quiet" },
   );
   const list = box("mcpn-rows", adder);
