@@ -55,7 +55,8 @@ def test_wrong_arguments_read_like_a_colleagues_reply_and_nothing_is_sent(github
 
 def test_a_tool_has_a_real_signature_and_docstring(github):
     assert str(inspect.signature(github.listIssues)) == (
-        "(*, state: Literal['open', 'closed', None] = None, label: str | None = None, per_page: int = 30) -> Result"
+        "(*, state: Literal['open', 'closed', None] = None, label: str | None = None, "
+        "per_page: int = 30) -> Result"
     )
     assert (
         "per_page : int, optional\n    The most to return. Default: 30."

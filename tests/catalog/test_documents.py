@@ -12,7 +12,10 @@ TOOL = {
     "inputSchema": {"enum": ["no", 1]},
 }
 CLEAN = json.dumps(TOOL, indent=2, ensure_ascii=False)
-YAML = 'name: café\ndescription: "See http://a/b /* kept */ ,]"\ninputSchema:\n  enum: [no, 1]  # stays text\n'
+YAML = (
+    'name: café\ndescription: "See http://a/b /* kept */ ,]"\ninputSchema:\n'
+    "  enum: [no, 1]  # stays text\n"
+)
 
 
 @pytest.mark.parametrize(

@@ -101,7 +101,8 @@ def test_a_tools_own_format_stays_reachable(tmp_path):
 
 
 def test_save_and_diff_and_their_exit_statuses(pets, tmp_path):
-    assert cli("save", pets, saved := tmp_path / "saved.json").returncode == 0
+    saved = tmp_path / "saved.json"
+    assert cli("save", pets, saved).returncode == 0
     assert (
         cli("diff", pets, saved).returncode,
         cli("diff", pets, tmp_path / "gone.json").returncode,

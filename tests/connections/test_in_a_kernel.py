@@ -28,13 +28,19 @@ def test_an_interrupted_connect_leaves_no_process(kernel):
         "KeyboardInterrupt"
         in kernel.interrupt_after(f"print('go', flush=True)\n%mcp_connect u {command}", "go").error
     )
-    children = "import psutil; sum('silent' in c.cmdline() for c in psutil.Process().children() if c.status() != 'zombie')"
+    children = (
+        "import psutil; sum('silent' in c.cmdline() for c in psutil.Process().children() if "
+        "c.status() != 'zombie')"
+    )
     eventually(lambda: kernel.run(children).text == "0")
 
 
 def test_run_all_loses_no_cell_even_around_an_async_tool(kernel):
     connect(kernel)
-    define = "import asyncio, mcp_notebook\n@mcp_notebook.tool\nasync def nap(n: int) -> int:\n    await asyncio.sleep(0.2)\n    return n"
+    define = (
+        "import asyncio, mcp_notebook\n@mcp_notebook.tool\nasync def nap(n: int) -> int:\n"
+        "    await asyncio.sleep(0.2)\n    return n"
+    )
     codes = [
         define,
         "tools.local.nap(n=1).data",
@@ -75,7 +81,8 @@ def test_a_question_is_declined_where_the_front_end_takes_no_input(kernel, era):
 def test_a_widget_callback_can_call(kernel):
     connect(kernel)
     kernel.run(
-        "import ipywidgets\nseen = []\nb = ipywidgets.Button()\nb.on_click(lambda _: seen.append(tools.u.echo(a=1).data))"
+        "import ipywidgets\nseen = []\nb = ipywidgets.Button()\n"
+        "b.on_click(lambda _: seen.append(tools.u.echo(a=1).data))"
     )
     click = {
         "comm_id": kernel.run("print(b.model_id)").text,

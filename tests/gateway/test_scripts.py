@@ -65,7 +65,10 @@ def test_a_failure_is_short_and_its_stack_hides_the_secret(ts):
 def test_output_streams_and_an_interrupt_stops_the_script(kernel, ts):
     cell = kernel.interrupt_after('%%mcp_ts\nconsole.log("started");\nwhile (true) {}', "started")
     assert "KeyboardInterrupt" in cell.error
-    running = "import psutil, time; time.sleep(1); sum('launcher' in str(c.cmdline()) for c in psutil.Process().children())"
+    running = (
+        "import psutil, time; time.sleep(1); "
+        "sum('launcher' in str(c.cmdline()) for c in psutil.Process().children())"
+    )
     assert kernel.run(running).text == "0"
 
 
@@ -75,9 +78,13 @@ def test_a_script_reaches_nothing_else_unless_a_flag_grants_it(kernel, ts, tmp_p
     with unruly_http("old") as other:
         attempts = {
             f'console.log(Deno.readTextFileSync("{note}"));': f"--allow-read={tmp_path}",
-            f'import note from "{note.as_uri()}" with {{ type: "json" }};\nconsole.log(note);': "--allow-read",
+            (
+                f'import note from "{note.as_uri()}" with {{ type: "json" }};\nconsole.log(note);'
+            ): "--allow-read",
             'console.log(Deno.env.get("NOTE"));': "--allow-env=NOTE",
-            f'await (await fetch("{other.url}")).text();\nconsole.log("private");': f"--allow-net={other.url[7:]}",
+            f'await (await fetch("{other.url}")).text();\nconsole.log("private");': (
+                f"--allow-net={other.url[7:]}"
+            ),
         }
         for script, grant in attempts.items():
             assert "Requires" in ts(script).error

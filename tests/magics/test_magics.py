@@ -35,7 +35,10 @@ def test_the_main_job_on_the_demo_and_on_servers_that_we_did_not_write(kernel):
 
 
 def test_a_recording_of_server_everything_replays_without_node(kernel, tmp_path):
-    calls = "[tools.e.getSum(a=1, b=2).raw, tools.e.getTinyImage().raw, tools.e.getStructuredContent(location='Chicago').raw]"
+    calls = (
+        "[tools.e.getSum(a=1, b=2).raw, tools.e.getTinyImage().raw, "
+        "tools.e.getStructuredContent(location='Chicago').raw]"
+    )
     script = "%%mcp_ts\nconsole.log(await tools.e.getSum({ a: 1, b: 2 }));"
     kernel.run(f"%mcp_connect e {shlex.join(everything())}")
     live = kernel.run(calls).text, kernel.run(script).text
@@ -155,7 +158,8 @@ def test_a_thousand_tools_send_few_models_and_few_bytes(kernel, tmp_path):
 
 def test_a_call_by_flags_returns_a_result_or_prints_it(kernel):
     kernel.run(
-        '%mcp_connect github --demo\nissue = %mcp_call github.createIssue --title "A b" --labels bug --labels ui'
+        "%mcp_connect github --demo\n"
+        'issue = %mcp_call github.createIssue --title "A b" --labels bug --labels ui'
     )
     assert kernel.run("issue['title'], issue['labels']").text == "('A b', ['bug', 'ui'])"
     assert (

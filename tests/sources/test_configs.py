@@ -31,7 +31,10 @@ def command(*argv, cwd=None, container=None, **env):
     ("text", "expected"),
     [
         (
-            '{"mcpServers": {"m": {"command": "${UNSET:-maps}", "args": ["$MAP_KEY", 80], "env": {"K": "${MAP_KEY}"}}}}',
+            (
+                '{"mcpServers": {"m": {"command": "${UNSET:-maps}", "args": ["$MAP_KEY", 80], '
+                '"env": {"K": "${MAP_KEY}"}}}}'
+            ),
             Plan("m", command("maps", "$MAP_KEY", "80", K=KEY)),
         ),
         (
@@ -39,7 +42,10 @@ def command(*argv, cwd=None, container=None, **env):
             Plan("m", Url(URL, {"A": KEY})),
         ),
         (
-            f'{{"mcpServers": {{"m": {{"url": "{URL}", "trust": false, "timeout": 500, "excludeTools": ["x"]}}}}}}',
+            (
+                f'{{"mcpServers": {{"m": {{"url": "{URL}", "trust": false, "timeout": 500, '
+                '"excludeTools": ["x"]}}}'
+            ),
             Plan("m", Url(URL, transport="sse"), 0.5, exclude=("x",)),
         ),
         (
@@ -47,11 +53,17 @@ def command(*argv, cwd=None, container=None, **env):
             Plan("m", command("maps", K=f"a-{KEY}")),
         ),
         (
-            f'{{"mcpServers": {{"m": {{"type": "streamableHttp", "url": "{URL}", "autoApprove": [], "timeout": 1200}}}}}}',
+            (
+                f'{{"mcpServers": {{"m": {{"type": "streamableHttp", "url": "{URL}", "autoApprove": [], '
+                '"timeout": 1200}}}'
+            ),
             Plan("m", Url(URL, transport="http"), 1200),
         ),
         (
-            f'[mcp_servers.m]\nurl = "{URL}"\nbearer_token_env_var = "MAP_KEY"\ntool_timeout_sec = 5\nstartup_timeout_sec = 9',
+            (
+                f'[mcp_servers.m]\nurl = "{URL}"\nbearer_token_env_var = "MAP_KEY"\n'
+                "tool_timeout_sec = 5\nstartup_timeout_sec = 9"
+            ),
             Plan("m", Url(URL, {"Authorization": f"Bearer {KEY}"}, "http"), 5, 9),
         ),
         (
@@ -79,7 +91,10 @@ def command(*argv, cwd=None, container=None, **env):
             Plan("m", command("maps", MAP_KEY=KEY), 3000),
         ),
         (
-            '{"mcpServerName": "m", "mcpServer": {"command": "maps", "connectionMethod": "docker-exec", "containerId": "c", "allowedDirectory": "/d"}}',
+            (
+                '{"mcpServerName": "m", "mcpServer": {"command": "maps", '
+                '"connectionMethod": "docker-exec", "containerId": "c", "allowedDirectory": "/d"}}'
+            ),
             Plan("m", command("maps", cwd="/d", container="c")),
         ),
     ],

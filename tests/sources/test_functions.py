@@ -131,7 +131,7 @@ def test_an_explicit_schema_wins_untouched():
     }
 
     @tool(input_schema=schema)
-    def kind(key: UUID, unused: socket.socket = None) -> str:
+    def kind(key: UUID, unused: socket.socket | None = None) -> str:
         return type(key).__name__
 
     assert tools.local.kind.schema == schema
@@ -216,7 +216,8 @@ def test_tools_run_on_the_kernels_thread_and_loop_whoever_calls(kernel):
 
 def test_an_interrupt_stops_a_tool_that_is_running(kernel):
     kernel.run(
-        "import time, mcp_notebook\n@mcp_notebook.tool\ndef nap(seconds: float):\n    print('asleep', flush=True)\n    time.sleep(seconds)"
+        "import time, mcp_notebook\n@mcp_notebook.tool\ndef nap(seconds: float):\n"
+        "    print('asleep', flush=True)\n    time.sleep(seconds)"
     )
     assert (
         "KeyboardInterrupt"

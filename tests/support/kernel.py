@@ -91,11 +91,11 @@ class Kernel:
 
 
 @contextlib.contextmanager
-def running_kernel(cwd):
+def running_kernel(cwd, first_cell="%load_ext mcp_notebook"):
     manager, client = start_new_kernel(startup_timeout=PATIENCE, cwd=str(cwd))
     try:
         kernel = Kernel(manager, client)
-        kernel.run("%load_ext mcp_notebook")
+        kernel.run(first_cell)
         yield kernel
     finally:
         client.stop_channels()

@@ -131,9 +131,9 @@ def test_a_nested_form_tells_absent_empty_and_null_apart_and_asks_before_it_writ
     explorer.get_by_label("Send milestone as").select_option("value")
     press(explorer.get_by_role("group", name="milestone"), "Use the example for title")
     code = copied(explorer, "Copy as Python")
-    assert (
-        "".join(code.split())
-        == "tools.github.createIssue(title='Crash',body='',labels=['bug'],assignee=None,milestone={'title':'v1.0'},)"
+    assert "".join(code.split()) == (
+        "tools.github.createIssue(title='Crash',body='',labels=['bug'],assignee=None,"
+        "milestone={'title':'v1.0'},)"
     )
     assert run_in_kernel(explorer.page, code) == "ok"
     assert (
@@ -261,7 +261,8 @@ UNFOLD_EVERY_FORM = """async (root) => {
     let count = 0;
     for (const row of root.querySelectorAll(".mcpn-row:has(.mcpn-name)")) {
         row.click();
-        while (!root.querySelector("h3")?.textContent.endsWith(`.${row.firstChild.textContent}`)) await pause();
+        const name = `.${row.firstChild.textContent}`;
+        while (!root.querySelector("h3")?.textContent.endsWith(name)) await pause();
         for (let round = 0; round < 3; round++) {
             for (const menu of root.querySelectorAll(".mcpn-presence")) {
                 menu.value = "value";
