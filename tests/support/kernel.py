@@ -3,6 +3,7 @@
 import contextlib
 import queue
 import re
+import subprocess
 import time
 from dataclasses import dataclass, field
 
@@ -92,7 +93,7 @@ class Kernel:
 
 @contextlib.contextmanager
 def running_kernel(cwd, first_cell="%load_ext mcp_notebook"):
-    manager, client = start_new_kernel(startup_timeout=PATIENCE, cwd=str(cwd))
+    manager, client = start_new_kernel(startup_timeout=PATIENCE, cwd=str(cwd), stderr=subprocess.DEVNULL)
     try:
         kernel = Kernel(manager, client)
         kernel.run(first_cell)
