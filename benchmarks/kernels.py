@@ -1,5 +1,6 @@
 """What a cell costs in a real kernel."""
 
+import compileall
 import json
 import shlex
 import tempfile
@@ -10,7 +11,7 @@ from pathlib import Path
 from benchmarks.harness import Row, race, timed
 from benchmarks.tool_lists import tool_list
 from tests.support.kernel import Kernel, running_kernel
-from tests.support.tools import deno, everything
+from tests.support.tools import ROOT, deno, everything
 
 _SDK_FIRST_CALL = """
 from mcp import Client, StdioServerParameters
@@ -36,6 +37,8 @@ def _in_a_new_kernel(code: str) -> float:
 
 
 def load(files: Sequence[Path]) -> Iterator[Row]:
+    # As pip does on install. The peer has its bytecode too.
+    compileall.compile_dir(ROOT / "mcp_notebook", quiet=1)
     cells = ("%load_ext mcp_notebook", "import mcp")
     seconds = race(7, {cell: partial(_in_a_new_kernel, cell) for cell in cells})
     yield Row("`%load_ext mcp_notebook`", "`import mcp`", *seconds.values(), 0.15)

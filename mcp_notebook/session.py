@@ -16,6 +16,7 @@ from mcp_notebook.catalog.arguments import prepare
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.inference import with_inferred_results
 from mcp_notebook.catalog.names import camel
+from mcp_notebook.catalog.properties import Properties
 from mcp_notebook.catalog.reply import Reply, failure, is_error, is_structured, payload
 from mcp_notebook.catalog.selection import find_server
 from mcp_notebook.catalog.tool import Tool
@@ -32,7 +33,6 @@ from mcp_notebook.sources.plan import DEFAULT_TIMEOUT, Plan
 from mcp_notebook.sources.saved import SavedConnection
 from mcp_notebook.sources.snapshot import RecordedCall
 from mcp_notebook.typescript.cache import TypeCache
-from mcp_notebook.typescript.module import Properties
 
 T = TypeVar("T")
 UserWork = Callable[[ConsoleUser], Coroutine[Any, Any, T]]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from mcp_notebook.catalog.collector import collector_paused
 from mcp_notebook.catalog.names import camel, distinct_names, snake, spelling_table, suggestion
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.catalog.values import Json, brief
@@ -25,6 +26,7 @@ class Catalog:
     """Entries of the tool list that could not be taken as tools at all."""
 
     @classmethod
+    @collector_paused()
     def read(cls, server: str, definitions: Sequence[Json]) -> Catalog:
         if len(definitions) > MOST_TOOLS:
             raise SchemaError(

@@ -2,44 +2,55 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache
+from types import MappingProxyType
 
 from mcp_notebook.catalog.values import ALL_KINDS, Json, JsonObject, kind_of
 
-_NUMBERS = frozenset({"number", "integer"})
+_DEPENDENCIES = ("dependencies", "dependentRequired", "dependentSchemas")
+_MENTIONING = frozenset({"properties", "required", *_DEPENDENCIES})
+
+
+@lru_cache(maxsize=256)
+def _kinds_named(*names: str) -> frozenset[str]:
+    return frozenset({*names, "integer"} if "number" in names else names)
 
 
 class Node:
     """A subschema. `Schema` builds and links these, and nothing changes them afterwards."""
+
+    # Most nodes have none of these, and share the empty values: that halves a catalog's cost.
+    is_leaf = True
+    properties: Mapping[str, Node] = MappingProxyType({})
+    patterns: Mapping[str, Node] = MappingProxyType({})
+    extra: Node | None = None
+    """What `additionalProperties` says, if the schema has it."""
+    slots: Sequence[Node] = ()
+    """The fixed positions of a tuple."""
+    items: Node | None = None
+    """The items of an array, or those after a tuple's slots."""
+    all_of: Sequence[Node] = ()
+    any_of: Sequence[Node] = ()
+    one_of: Sequence[Node] = ()
+    ref: Node | None = None
+    conditions: Sequence[Node] = ()
+    """Subschemas that apply to this same value only sometimes, such as `then`."""
+    tests: Sequence[Node] = ()
+    """Subschemas that only validation reads, such as `contains`."""
+    _kinds: frozenset[str] | None = None
 
     def __init__(self, pointer: str, keywords: JsonObject, *, is_false: bool = False) -> None:
         self.pointer = pointer
         self.keywords = keywords
         """The keywords that count in the schema's draft."""
         self.is_false = is_false
-        self.properties: dict[str, Node] = {}
-        self.patterns: dict[str, Node] = {}
-        self.extra: Node | None = None
-        """What `additionalProperties` says, if the schema has it."""
-        self.slots: list[Node] = []
-        """The fixed positions of a tuple."""
-        self.items: Node | None = None
-        """The items of an array, or those after a tuple's slots."""
-        self.all_of: list[Node] = []
-        self.any_of: list[Node] = []
-        self.one_of: list[Node] = []
-        self.ref: Node | None = None
-        self.conditions: list[Node] = []
-        """Subschemas that apply to this same value only sometimes, such as `then`."""
-        self.tests: list[Node] = []
-        """Subschemas that only validation reads, such as `contains`."""
 
     def __repr__(self) -> str:
         return f"Node({self.pointer!r})"
 
     @property
-    def conjuncts(self) -> list[Node]:
+    def conjuncts(self) -> Sequence[Node]:
         """The subschemas that every value of this one must also fit."""
         return [self.ref, *self.all_of] if self.ref else self.all_of
 
@@ -48,18 +59,26 @@ class Node:
         """Every subschema that may apply to the same value as this one."""
         return [*self.conjuncts, *self.any_of, *self.one_of, *self.conditions]
 
-    def children(self) -> Iterator[Node]:
-        yield from (*self.properties.values(), *self.patterns.values(), *self.slots)
-        yield from (node for node in (self.extra, self.items) if node)
-        yield from (*self.alongside, *self.tests)
+    def children(self) -> Sequence[Node]:
+        if self.is_leaf:
+            return ()
+        named = (*self.properties.values(), *self.patterns.values())
+        return (
+            *named,
+            *self.slots,
+            *filter(None, (self.extra, self.items)),
+            *self.alongside,
+            *self.tests,
+        )
 
     def reachable(self) -> list[Node]:
         """This node and all that it leads to, each once."""
         found, seen = [self], {self}
         for node in found:
-            fresh = [child for child in dict.fromkeys(node.children()) if child not in seen]
-            seen.update(fresh)
-            found += fresh
+            for child in node.children():
+                if child not in seen:
+                    seen.add(child)
+                    found.append(child)
         return found
 
     @property
@@ -93,19 +112,24 @@ class Node:
         names = self.keywords.get("type")
         if names is None:
             return ALL_KINDS
-        kinds = frozenset([names] if isinstance(names, str) else names)
-        if "number" in kinds:
-            kinds |= _NUMBERS
+        kinds = _kinds_named(names) if isinstance(names, str) else _kinds_named(*names)
         return kinds | {"null"} if self.keywords.get("nullable") is True else kinds
 
-    @cached_property
+    @property
     def kinds(self) -> frozenset[str]:
         """The kinds of value that can fit. No other kind can."""
+        if self._kinds is None:  # by hand, as `cached_property` takes a lock before Python 3.12
+            self._kinds = self._find_kinds()
+        return self._kinds
+
+    def _find_kinds(self) -> frozenset[str]:
         if self.is_false or self.keywords.get("not") in ({}, True):
             return frozenset()
         kinds = self.declared_kinds
         if self.values is not None:
             kinds &= {kind_of(value) for value in self.values}
+        if self.is_leaf:
+            return kinds
         for part in self.conjuncts:
             kinds &= part.kinds
         for union in (self.any_of, self.one_of):
@@ -118,11 +142,15 @@ class Node:
         """Whether this or a subschema for the same value names any property."""
         return bool(self.properties) or any(node.lists_properties for node in self.alongside)
 
-    @cached_property
-    def mentioned(self) -> list[str]:
+    @property
+    def mentioned(self) -> Sequence[str]:
         """The property names that this subschema speaks of in any way, the listed ones first."""
+        return () if _MENTIONING.isdisjoint(self.keywords) else self._mentioned
+
+    @cached_property
+    def _mentioned(self) -> Sequence[str]:
         names = [*self.properties, *self.required]
-        for keyword in ("dependencies", "dependentRequired", "dependentSchemas"):
+        for keyword in _DEPENDENCIES:
             for name, needs in self.keywords.get(keyword, {}).items():
                 names += [name, *(needs if isinstance(needs, list) else ())]
         return list(dict.fromkeys(names))
@@ -141,7 +169,7 @@ class Node:
         )
 
 
-def side_by_side(nodes: list[Node]) -> list[Node]:
+def side_by_side(nodes: Sequence[Node]) -> list[Node]:
     """The nodes, and every subschema that may apply to the same value, each once."""
     found = dict.fromkeys(nodes)
     waiting = list(found)

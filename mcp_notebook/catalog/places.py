@@ -7,6 +7,7 @@ from functools import cached_property
 
 from mcp_notebook.catalog.names import camel_property, snake, spelling_table
 from mcp_notebook.catalog.node import Node, side_by_side
+from mcp_notebook.catalog.values import CONTAINERS
 
 
 class Place:
@@ -58,7 +59,7 @@ class Place:
         if name not in self._children:
             found: list[Node] = []
             for node in self.nodes:
-                if name in node.properties:
+                if name is not None and name in node.properties:
                     found.append(node.properties[name])
                 else:
                     found += [*node.patterns.values(), *([node.extra] if node.extra else [])]
@@ -80,11 +81,16 @@ class Place:
         return self._children[index]
 
     def children(self) -> list[Place]:
-        keys = [self.at_key(name) for name in (*self.names, None)]
-        return keys + [self.at_index(index) for index in range(self.slot_count + 1)]
+        """Every place within this one that may hold an object or an array, and maybe others."""
+        keys: Iterable[str | None] = (*self.names, None)
+        if not any(node.patterns or (node.extra and node.extra.kinds) for node in self.nodes):
+            listed = (entry for node in self.nodes for entry in node.properties.items())
+            keys = [name for name, sub in listed if not sub.kinds.isdisjoint(CONTAINERS)]
+        indices = range(self.slot_count + 1) if any(map(_rules_items, self.nodes)) else ()
+        return [*map(self.at_key, keys), *map(self.at_index, indices)]
 
     def _place(self, nodes: Iterable[Node], is_unruled: bool) -> Place:
-        entries = [node for node in dict.fromkeys(nodes) if node.kinds & {"object", "array"}]
+        entries = [node for node in dict.fromkeys(nodes) if node.kinds & CONTAINERS]
         key = (frozenset(entries), is_unruled or not entries)
         if key not in self._known:
             self._known[key] = Place(entries, key[1], self._known)

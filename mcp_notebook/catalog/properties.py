@@ -1,12 +1,16 @@
 """The mapping between wire names and camelCase properties. There is no other."""
 
 from collections import Counter
+from functools import cached_property
+from typing import Literal, TypeAlias
 
 from mcp_notebook.catalog.names import camel_property
 from mcp_notebook.catalog.node import Node
 from mcp_notebook.catalog.places import Place
 from mcp_notebook.catalog.schema import Schema
-from mcp_notebook.catalog.values import Json
+from mcp_notebook.catalog.values import CONTAINERS, Json
+
+Properties: TypeAlias = Literal["camel", "wire"]
 
 # Unions of recursive types can have exponentially many places. Past this, wire names stay.
 MOST_PLACES = 20_000
@@ -16,9 +20,13 @@ class PropertyMap:
     """Renames the properties that a schema lists, and only where that can be undone."""
 
     def __init__(self, schema: Schema) -> None:
-        self._root = Place.of(schema.root)
-        self._renamed = _renamable(schema, self._root)
+        self._schema = schema
+        self._renamed = _renamable(schema)
         self._tables: dict[Place, dict[str, str]] = {}
+
+    @cached_property
+    def _root(self) -> Place:
+        return Place.of(self._schema.root)
 
     def camel_name(self, node: Node, name: str) -> str:
         """What TypeScript calls a property that this subschema mentions."""
@@ -60,11 +68,14 @@ class PropertyMap:
         return self._tables[place]
 
 
-def _renamable(schema: Schema, root: Place) -> set[tuple[Node, str]]:
+def _renamable(schema: Schema) -> set[tuple[Node, str]]:
     """The mentions of a property that can be renamed at every place where they apply."""
-    mentions = ((node, name) for node in schema.nodes for name in node.mentioned)
+    speakers = [node for node in schema.nodes if not node.is_leaf or node.mentioned]
+    mentions = ((node, name) for node in speakers for name in node.mentioned)
     renamed = {(node, name) for node, name in mentions if camel_property(name) != name}
-    places = _places_from(root) if renamed else []
+    if not renamed or all(map(_stands_alone, speakers)):
+        return renamed
+    places = _places_from(Place.of(schema.root))
     if len(places) > MOST_PLACES:
         return set()
     together: list[set[tuple[Node, str]]] = []
@@ -83,6 +94,17 @@ def _renamable(schema: Schema, root: Place) -> set[tuple[Node, str]]:
     while split := [group for group in together if group & renamed and not group <= renamed]:
         renamed.difference_update(*split)
     return renamed
+
+
+def _stands_alone(node: Node) -> bool:
+    """Whether no other subschema can meet this one's names, nor they each other. Most are so."""
+    objects = [other for other in node.alongside if other.kinds & CONTAINERS]
+    if node.patterns or node.values is not None or objects[1:] or node.conditions:
+        return False
+    if objects:
+        return not (node.mentioned or node.extra or node.items or node.slots)
+    names = node.mentioned
+    return len(set(map(camel_property, names))) == len(names) == len(node.properties)
 
 
 def _places_from(root: Place) -> list[Place]:

@@ -5,13 +5,20 @@ from urllib.parse import unquote, urldefrag, urljoin
 
 from mcp_notebook.catalog.dialects import Dialect
 from mcp_notebook.catalog.node import Node
-from mcp_notebook.catalog.values import Json, brief, pointer_to, steps_of
+from mcp_notebook.catalog.values import Json, JsonObject, brief, escape_step, pointer_to, steps_of
 
 DEEPEST_SCHEMA = 64
 
 _ANNOTATIONS = {"$ref", "title", "description", "default", "deprecated", "examples", "example"}
 _CONDITIONS = ("if", "then", "else", "not")
 _TESTS = ("contains", "propertyNames", "unevaluatedItems", "unevaluatedProperties")
+_DEPENDENT = ("dependencies", "dependentSchemas")
+_DEFINITIONS = ("$defs", "definitions")
+_BY_NAME = {"properties": "properties", "patternProperties": "patterns"}
+_LISTED = {"prefixItems": "slots", "allOf": "all_of", "anyOf": "any_of", "oneOf": "one_of"}
+_CHECKED_ONLY = frozenset({*_CONDITIONS, *_DEPENDENT, *_TESTS})
+_NESTING = _CHECKED_ONLY | {*_BY_NAME, *_LISTED, *_DEFINITIONS, "items", "additionalProperties"}
+_NAMING = frozenset({"$id", "id", "$anchor", "$dynamicAnchor", "$ref"})
 _NO_BASE = "https://schema.invalid/"
 
 
@@ -70,21 +77,27 @@ class Reader:
         elif not self._dialect.ignored.isdisjoint(raw):
             keywords = {k: v for k, v in raw.items() if k not in self._dialect.ignored}
         node = self.nodes[pointer] = Node(pointer, keywords)
-        base = self._register(node, base)
+        if not _NAMING.isdisjoint(keywords):
+            base = self._register(node, base)
+        if not _NESTING.isdisjoint(raw):
+            self._read_within(node, raw, base, depth + 1)
+        return node
 
-        def read(sub: Json, *steps: str | int) -> Node:
-            return self._read(sub, pointer_to(steps, pointer), base, depth + 1)
+    def _read_within(self, node: Node, raw: JsonObject, base: str, depth: int) -> None:
+        def read(sub: Json, keyword: str, step: str | int | None = None) -> Node:
+            pointer = f"{node.pointer}/{keyword}" + (
+                "" if step is None else f"/{escape_step(step)}"
+            )
+            return self._read(sub, pointer, base, depth)
 
-        if not _HAS_SUBSCHEMAS.isdisjoint(keywords):
-            _link(node, read)
-        for keyword in ("$defs", "definitions"):
+        _link(node, read)
+        for keyword in _DEFINITIONS:
             if isinstance(definitions := raw.get(keyword), dict):
                 unchecked = keyword == "$defs" and self._dialect.ref_hides_siblings
                 for name, sub in definitions.items():
                     if unchecked:
-                        self._check(sub, pointer_to((keyword, name), pointer))
+                        self._check(sub, pointer_to((keyword, name), node.pointer))
                     read(sub, keyword, name)
-        return node
 
     def _register(self, node: Node, base: str) -> str:
         """Record the names by which references can find this node, and return its base URI."""
@@ -98,6 +111,7 @@ class Reader:
             if keyword in keywords:
                 self._anchors[base, keywords[keyword]] = node.pointer
         if "$ref" in keywords:
+            node.is_leaf = False
             self._references.append((node, base))
         return base
 
@@ -124,34 +138,24 @@ class Reader:
         return self._read(raw, target, document, 0)
 
 
-_HAS_SUBSCHEMAS = frozenset(
-    {
-        *("properties", "patternProperties", "additionalProperties", "items", "prefixItems"),
-        *("allOf", "anyOf", "oneOf", "dependencies", "dependentSchemas", *_CONDITIONS, *_TESTS),
-    }
-)
-
-
 def _link(node: Node, read: Callable[..., Node]) -> None:
     keywords = node.keywords
-
-    def one(keyword: str) -> Node | None:
-        return read(keywords[keyword], keyword) if keyword in keywords else None
-
-    def many(keyword: str) -> list[Node]:
-        return [read(sub, keyword, index) for index, sub in enumerate(keywords.get(keyword, ()))]
-
-    def named(keyword: str) -> dict[str, Node]:
-        subs = keywords.get(keyword, {}).items()
-        return {name: read(sub, keyword, name) for name, sub in subs if not isinstance(sub, list)}
-
-    node.properties, node.patterns = named("properties"), named("patternProperties")
-    node.extra = one("additionalProperties")
-    if isinstance(keywords.get("items"), list):
-        node.slots, node.items = many("items"), one("additionalItems")
-    else:
-        node.slots, node.items = many("prefixItems"), one("items")
-    node.all_of, node.any_of, node.one_of = many("allOf"), many("anyOf"), many("oneOf")
-    node.conditions = [read(keywords[key], key) for key in _CONDITIONS if key in keywords]
-    node.conditions += [*named("dependencies").values(), *named("dependentSchemas").values()]
-    node.tests = [read(keywords[key], key) for key in _TESTS if key in keywords]
+    node.is_leaf = False
+    is_old_tuple = isinstance(keywords.get("items"), list)
+    for keyword, value in keywords.items():
+        if keyword in _BY_NAME:
+            setattr(node, _BY_NAME[keyword], {k: read(sub, keyword, k) for k, sub in value.items()})
+        elif keyword in _LISTED or (keyword == "items" and is_old_tuple):
+            listed = [read(sub, keyword, index) for index, sub in enumerate(value)]
+            setattr(node, _LISTED.get(keyword, "slots"), listed)
+        elif keyword == ("additionalItems" if is_old_tuple else "items"):
+            node.items = read(value, keyword)
+        elif keyword == "additionalProperties":
+            node.extra = read(value, keyword)
+    if not _CHECKED_ONLY.isdisjoint(keywords):
+        conditions = [read(keywords[key], key) for key in _CONDITIONS if key in keywords]
+        for key in _DEPENDENT:
+            subs = keywords.get(key, {}).items()
+            conditions += [read(sub, key, name) for name, sub in subs if not isinstance(sub, list)]
+        node.conditions = conditions
+        node.tests = [read(keywords[key], key) for key in _TESTS if key in keywords]

@@ -2,7 +2,7 @@
 
 import json
 import re
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from urllib.parse import quote
 
 import jsonschema_rs
@@ -17,6 +17,7 @@ from mcp_notebook.errors import Fault, SchemaError, well_formed
 
 LARGEST_SCHEMA = 2_000_000
 MOST_REFERENCED = 2_000
+_OWN_URI = "urn:mcp-notebook:schema"
 # References can make one value face exponentially many subschemas, and validation has no Stop.
 MOST_SUBSCHEMAS_PER_VALUE = 100_000
 
@@ -30,7 +31,7 @@ class Schema:
             self._text = well_formed(json.dumps(document, ensure_ascii=False))
             document = json.loads(self._text)
         self.dialect = _dialect_of(document)
-        self._reader = Reader(document, self.dialect, self._check_part)
+        self._reader = Reader(document, self.dialect, partial(_check_part, self.dialect))
         self.root = self._reader.root
         self.nodes = self.root.reachable()
         for node in self.nodes:
@@ -42,10 +43,6 @@ class Schema:
         self.has_references = bool(targets)
         self._effort = _effort_per_value(self.nodes) if targets else 0
 
-    def _check_part(self, part: Json, pointer: str) -> None:
-        if not isinstance(part, bool) and (error := _malformation(part, self.dialect)):
-            raise Malformed(pointer + error.pointer, error.message)
-
     def faults(self, value: Json) -> list[Fault]:
         """Why the value does not fit; empty if it does."""
         validator = self._validator
@@ -56,15 +53,17 @@ class Schema:
 
     def accepts(self, node: Node, value: Json) -> bool:
         """Whether the value fits one subschema."""
-        reference = "urn:mcp-notebook:schema#" + quote(node.pointer, errors="replace")
-        whole = [("urn:mcp-notebook:schema", self._checkable)]
+        reference = {"$ref": f"{_OWN_URI}#{quote(node.pointer, errors='replace')}"}
         try:
-            registry = jsonschema_rs.Registry(whole)
             return jsonschema_rs.is_valid(
-                {"$ref": reference}, value, registry=registry, offline=True, validate_formats=False
+                reference, value, registry=self._registry, offline=True, validate_formats=False
             )
         except (ValueError, jsonschema_rs.ReferencingError) as error:
             raise SchemaError(f"The schema cannot check values: {error}") from None
+
+    @cached_property
+    def _registry(self) -> jsonschema_rs.Registry:
+        return jsonschema_rs.Registry([(_OWN_URI, self._checkable)])
 
     @cached_property
     def _validator(self) -> jsonschema_rs.Validator:
@@ -94,6 +93,7 @@ class Schema:
         return document
 
 
+_STRICT_JSON = json.JSONEncoder(allow_nan=False, check_circular=False)
 _NEED_CARE = frozenset({"$ref", "nullable", "pattern", "patternProperties"})
 
 
@@ -123,7 +123,7 @@ def _compiles(pattern: str) -> bool:
 
 def _serialise(document: Json) -> str:
     try:
-        text = json.dumps(document, allow_nan=False)
+        text = _STRICT_JSON.encode(document)
     except RecursionError:
         raise Malformed("", f"is nested more than {DEEPEST_SCHEMA} levels deep") from None
     except (TypeError, ValueError) as error:
@@ -150,6 +150,11 @@ def _dialect_of(document: Json) -> Dialect:
             return dialect
         errors.append(error)
     raise errors[0]
+
+
+def _check_part(dialect: Dialect, part: Json, pointer: str) -> None:
+    if not isinstance(part, bool) and (error := _malformation(part, dialect)):
+        raise Malformed(pointer + error.pointer, error.message)
 
 
 def _malformation(document: Json, dialect: Dialect) -> Malformed | None:

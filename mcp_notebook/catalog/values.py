@@ -4,6 +4,7 @@ import decimal
 import json
 import math
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any, TypeAlias
 
 from mcp_notebook.errors import Fault
@@ -16,6 +17,7 @@ ValuePath: TypeAlias = tuple[str | int, ...]
 # "number" stands for the numbers that are not whole, so that kinds never overlap.
 KINDS = ("object", "array", "string", "number", "integer", "boolean", "null")
 ALL_KINDS = frozenset(KINDS)
+CONTAINERS = frozenset({"object", "array"})
 DEEPEST_VALUE = 100
 
 _KIND_OF_TYPE = {
@@ -34,14 +36,19 @@ def kind_of(value: Json) -> str:
     return _KIND_OF_TYPE[type(value)]
 
 
-def type_names(kinds: frozenset[str]) -> list[str]:
+@cache
+def type_names(kinds: frozenset[str]) -> tuple[str, ...]:
     """The kinds as JSON Schema would list them, in a fixed order."""
     covered = {"integer"} if "number" in kinds else set()
-    return [kind for kind in KINDS if kind in kinds - covered]
+    return tuple(kind for kind in KINDS if kind in kinds - covered)
+
+
+def escape_step(step: str | int) -> str:
+    return str(step).replace("~", "~0").replace("/", "~1")
 
 
 def pointer_to(steps: Iterable[str | int], base: str = "") -> str:
-    return base + "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps)
+    return "/".join([base, *map(escape_step, steps)])
 
 
 def steps_of(pointer: str) -> list[str]:

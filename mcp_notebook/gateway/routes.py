@@ -11,6 +11,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from mcp_notebook.catalog.properties import Properties
 from mcp_notebook.catalog.reply import payload
 from mcp_notebook.catalog.selection import Part, select
 from mcp_notebook.catalog.tool import Tool
@@ -29,7 +30,6 @@ from mcp_notebook.openapi.document import route
 from mcp_notebook.server import Server
 from mcp_notebook.session import CallOptions, Session
 from mcp_notebook.typescript.cache import TypeCache
-from mcp_notebook.typescript.module import Properties
 
 LARGEST_BODY = 16_000_000
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -23,12 +24,14 @@ class Component:
     references: list[tuple[JsonObject, Component]] = field(default_factory=list)
     """Each `$ref` object in the body, to be filled in once its target has a name."""
     findings: list[Finding] = field(default_factory=list)
+    """Only from a converter that `explains`."""
 
 
 class Converter:
     """The kinds that a value can have are passed down, so each part is typed as its context is."""
 
-    def __init__(self, schema: Schema, names: PropertyMap) -> None:
+    def __init__(self, schema: Schema, names: PropertyMap, *, explains: bool = False) -> None:
+        self._explains = explains
         self.names = names
         self._schema = schema
         self._is_copying = False
@@ -42,13 +45,16 @@ class Converter:
             component.body = self.convert(component.node, component.kinds)
 
     def note(self, rule: str, node: Node, target: JsonObject, *details: object) -> JsonObject:
-        self._current.findings.append(Finding(rule, node.pointer, target, details))
+        if self._explains:
+            self._current.findings.append(Finding(rule, node.pointer, target, details))
         return target
 
     def convert(
         self, node: Node, kinds: frozenset[str] = ALL_KINDS, *, listed_nearby: bool = False
     ) -> JsonObject:
         """`listed_nearby` says that another subschema lists this same object's properties."""
+        if kinds is ALL_KINDS and not self._explains and shapes.is_same_in_openapi(node):
+            return {"type": None} | node.keywords
         kinds &= node.kinds
         if not kinds:
             return self.note("nothing", node, {"not": {}})
@@ -91,10 +97,11 @@ class Converter:
         if kinds == ALL_KINDS and not shapes.has_structure(node, kinds):
             return self.note("anything", node, {})
         names = type_names(kinds)
-        if names[1:] and "null" in names:
-            names.remove("null")
+        if len(names) == 1:
+            return shapes.shape(self, node, names[0], listed_nearby=listed_nearby)
+        names = type_names(kinds - {"null"})
         choices = [shapes.shape(self, node, name, listed_nearby=listed_nearby) for name in names]
-        if "null" in kinds and names != ["null"]:
+        if "null" in kinds:
             self._allow_null(node, choices[-1])
         if not choices[1:]:
             return choices[0]
@@ -117,7 +124,12 @@ class Converter:
         return self.note("reference", node, out, node.keywords["$ref"])
 
     def _union(
-        self, node: Node, keyword: str, branches: list[Node], kinds: frozenset[str], is_listed: bool
+        self,
+        node: Node,
+        keyword: str,
+        branches: Sequence[Node],
+        kinds: frozenset[str],
+        is_listed: bool,
     ) -> JsonObject:
         possible = [branch for branch in branches if branch.kinds & kinds]
         choices = [self.convert(branch, kinds, listed_nearby=is_listed) for branch in possible]
@@ -128,9 +140,8 @@ class Converter:
             return self._allow_null(node, others[0])
         rule = "one-of" if keyword == "oneOf" else "any-of"
         if keyword == "oneOf" and node in self._widened:
-            keyword = (
-                "anyOf"  # wider branches may overlap, and `oneOf` would then refuse a valid value
-            )
+            # Wider branches may overlap, and `oneOf` would then refuse a valid value.
+            keyword = "anyOf"
         return self.note(rule, node, {keyword: choices})
 
     @cached_property
@@ -146,11 +157,11 @@ class Converter:
         return set(found)
 
     def _with_keywords(self, node: Node, out: JsonObject) -> JsonObject:
-        site = keywords.Site(self._schema, self.names, node)
         for keyword, value in node.keywords.items():
             if keyword in keywords.HANDLED_ELSEWHERE:
                 continue
-            rule, added = keywords.apply(keyword, site)
+            handler = keywords.HANDLERS.get(keyword, keywords.unknown)
+            rule, added = handler(keyword, value, keywords.Site(self._schema, self.names, node))
             if added and "$ref" in out:
                 out = {"allOf": [out]}  # OpenAPI 3.0 ignores whatever stands beside a reference
             if "x-unchecked" in added:

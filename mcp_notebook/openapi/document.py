@@ -2,14 +2,22 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from urllib.parse import quote
 
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.names import distinct_names, pascal
 from mcp_notebook.catalog.selection import Part
+from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.catalog.values import Json, JsonObject, pointer_to
 from mcp_notebook.openapi.findings import Note, locate
-from mcp_notebook.openapi.operations import SCHEMAS, Operation, ServerOperations, component_key
+from mcp_notebook.openapi.operations import (
+    SCHEMAS,
+    Operation,
+    ServerOperations,
+    component_key,
+    convert,
+)
 from mcp_notebook.version import VERSION
 
 _FAILURE: JsonObject = {
@@ -57,7 +65,7 @@ class Document:
     ) -> None:
         self.parts = sorted(parts, key=lambda part: part.catalog.server)
         prefixes = distinct_names((part.catalog.server for part in self.parts), pascal)
-        self.servers: dict[str, list[Operation]] = {}
+        self._sources: list[tuple[ServerOperations, list[Tool]]] = []
         self.prefixes: dict[str, str] = {}
         taken: set[str] = set()
         for part in self.parts:
@@ -66,16 +74,31 @@ class Document:
                 while not taken.isdisjoint(server.type_names):  # `a` with `b_c`, and `a_b` with `c`
                     server = operations_of(part.catalog, f"{server.prefix}_")
                 taken |= server.type_names
-            tools = sorted(part.tools, key=lambda tool: tool.name)
-            self.servers[part.catalog.server] = [server.operation(tool) for tool in tools]
+            self._sources.append((server, sorted(part.tools, key=lambda tool: tool.name)))
             self.prefixes[part.catalog.server] = server.prefix
-        self.operations = [op for operations in self.servers.values() for op in operations]
+
+    @cached_property
+    def servers(self) -> dict[str, list[Operation]]:
+        return {s.catalog.server: list(map(s.operation, tools)) for s, tools in self._sources}
+
+    @cached_property
+    def operations(self) -> list[Operation]:
+        return [operation for operations in self.servers.values() for operation in operations]
 
     @cached_property
     def json(self) -> JsonObject:
+        return self._describe(self.operations)
+
+    def slices(self, size: int) -> Iterator[JsonObject]:
+        """The same document in pieces of some tools each, converted as they are asked for."""
+        operations = (s.operation(tool) for s, tools in self._sources for tool in tools)
+        while batch := list(islice(operations, size)):
+            yield self._describe(batch)
+
+    def _describe(self, operations: list[Operation]) -> JsonObject:
         paths: JsonObject = {}
         schemas: JsonObject = {}
-        for operation in self.operations:
+        for operation in operations:
             for name, body in operation.schemas.items():
                 schemas.setdefault(component_key(name), body)
             if operation.inputs:
@@ -85,16 +108,18 @@ class Document:
                 paths[path] = {"post": _post(operation, path.removeprefix("/tools/"))}
         return {
             "openapi": "3.0.3",
-            "info": {"title": ", ".join(self.servers) or "No servers", "version": VERSION},
+            "info": {"title": ", ".join(self.prefixes) or "No servers", "version": VERSION},
             "paths": paths,
             "components": {"schemas": schemas, "responses": {"Failure": _FAILURE}},
         }
 
     def notes(self, operation: Operation) -> list[Note]:
-        """What each rule did for one tool."""
+        """What each rule did for one tool. It is converted again, since few tools are ever asked."""
+        sides = (("inputSchema", operation.inputs), ("outputSchema", operation.outputs))
+        explained = convert(operation.tool, explains=True).values()
         notes = []
-        for field, side in (("inputSchema", operation.inputs), ("outputSchema", operation.outputs)):
-            for component, name in side.items():
+        for (field, names), components in zip(sides, explained, strict=True):
+            for component, name in zip(components, names.values(), strict=True):
                 root = SCHEMAS[1:] + component_key(name)
                 places = dict(_objects(component.body, root))
                 notes += locate(component.findings, field, places, root)

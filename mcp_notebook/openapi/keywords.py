@@ -3,8 +3,9 @@
 import re
 import warnings
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import jsonschema_rs
 
@@ -15,7 +16,8 @@ from mcp_notebook.catalog.values import Json, JsonObject, kind_of
 from mcp_notebook.errors import SchemaError
 
 
-class Site(NamedTuple):
+@dataclass(slots=True)
+class Site:
     """Where a keyword stands."""
 
     schema: Schema
@@ -128,7 +130,7 @@ def _constrains(keyword: str, value: Json) -> bool:
     return keyword == "if" or value not in ({}, True)
 
 
-def _unknown(keyword: str, value: Json, site: Site) -> Outcome:
+def unknown(keyword: str, value: Json, site: Site) -> Outcome:
     return (None if keyword.startswith("x-") else "unknown-keyword"), {}
 
 
@@ -164,10 +166,6 @@ HANDLED_ELSEWHERE = frozenset(
         *("contentEncoding", "contentMediaType", "contentSchema"),
     }
 )
-
-
-def apply(keyword: str, site: Site) -> Outcome:
-    return HANDLERS.get(keyword, _unknown)(keyword, site.node.keywords[keyword], site)
 
 
 def widens_in_openapi(node: Node) -> bool:

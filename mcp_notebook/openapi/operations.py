@@ -12,11 +12,12 @@ from mcp_notebook.openapi.converter import Component, Converter
 from mcp_notebook.openapi.naming import name_definitions
 
 SCHEMAS = "#/components/schemas/"
+_NOT_IN_A_KEY = re.compile(r"[^A-Za-z0-9_]")
 
 
 def component_key(type_name: str) -> str:
     """OpenAPI allows only ASCII in a component's key. No type name has a dash, so none can meet."""
-    return re.sub(r"[^A-Za-z0-9_]", lambda match: f"-{ord(match[0]):x}-", type_name)
+    return _NOT_IN_A_KEY.sub(lambda match: f"-{ord(match[0]):x}-", type_name)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +51,7 @@ class ServerOperations:
         if tool.name not in self._operations:
             if _has_references(tool):
                 return self._with_references[tool.name]
-            self._operations[tool.name] = self._named(tool, _convert(tool), {})
+            self._operations[tool.name] = self._named(tool, convert(tool), {})
         return self._operations[tool.name]
 
     @cached_property
@@ -65,7 +66,7 @@ class ServerOperations:
     @cached_property
     def _with_references(self) -> dict[str, Operation]:
         """Tools that use definitions are converted together, since they compete for names."""
-        converted = {t: _convert(t) for t in self.catalog.tools.values() if _has_references(t)}
+        converted = {t: convert(t) for t in self.catalog.tools.values() if _has_references(t)}
         roots: dict[Component, str] = {}
         owners: dict[Component, str] = {}
         for tool, sides in converted.items():
@@ -96,9 +97,10 @@ def _has_references(tool: Tool) -> bool:
     return any(schema and schema.has_references for schema in (tool.input, tool.output))
 
 
-def _convert(tool: Tool) -> dict[str, list[Component]]:
+def convert(tool: Tool, *, explains: bool = False) -> dict[str, list[Component]]:
+    """The components of the tool's parameters and of its result, always in the same order."""
     sides = {"Params": (tool.input, tool.input_names), "Result": (tool.output, tool.output_names)}
     return {
-        side: Converter(schema, names).components if schema and names else []
+        side: Converter(schema, names, explains=explains).components if schema and names else []
         for side, (schema, names) in sides.items()
     }

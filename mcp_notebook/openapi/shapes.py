@@ -12,6 +12,8 @@ from mcp_notebook.catalog.values import ALL_KINDS, Json, JsonObject, kind_of, ty
 if TYPE_CHECKING:
     from mcp_notebook.openapi.converter import Converter
 
+_SCALARS = ("string", "number", "integer", "boolean")
+_TYPE_AND_TEXT = frozenset({"type", "title", "description"})
 _MATCHES_EVERY_KEY = frozenset({"", "^", ".*", "^.*", "^.*$", "^(.*)$"})
 
 
@@ -24,6 +26,11 @@ def bare_schema(kind: str) -> JsonObject:
     if kind == "null":
         return null_schema()
     return {"type": "array", "items": {}} if kind == "array" else {"type": kind}
+
+
+def is_same_in_openapi(node: Node) -> bool:
+    """Whether the rules would change nothing, as for half of all real subschemas."""
+    return node.keywords.get("type") in _SCALARS and node.keywords.keys() <= _TYPE_AND_TEXT
 
 
 def has_structure(node: Node, kinds: frozenset[str]) -> bool:
@@ -47,7 +54,7 @@ def enumeration(converter: Converter, node: Node, values: list[Json]) -> JsonObj
     names = type_names(kinds - {"null"})
     if not names:
         out = null_schema()
-    elif len(names) == 1 and names != ["object"]:  # the generator reads such values as schemas
+    elif len(names) == 1 and names != ("object",):  # the generator reads such values as schemas
         out = bare_schema(names[0]) | ({"nullable": True} if "null" in kinds else {})
     else:
         out = {}
@@ -134,9 +141,9 @@ def _other_keys(converter: Converter, node: Node, *, is_listed: bool) -> tuple[s
         if node.extra is None and _MATCHES_EVERY_KEY.isdisjoint(node.patterns):
             return "pattern-properties", True
         converted = [converter.convert(choice) for choice in choices if choice.kinds]
-        return "pattern-properties", {"anyOf": converted} if converted[1:] else (*converted, False)[
-            0
-        ]
+        if converted[1:]:
+            return "pattern-properties", {"anyOf": converted}
+        return "pattern-properties", converted[0] if converted else False
     if node.forbids_extras:
         return ("object" if node.properties else "empty-object"), False
     if node.extra and (extra := converter.convert(node.extra)):

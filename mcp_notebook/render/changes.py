@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.diff.changes import VERDICTS, Change
+from mcp_notebook.catalog.properties import Properties
 from mcp_notebook.catalog.selection import Part
 from mcp_notebook.masking import shorten
 from mcp_notebook.render import html
 from mcp_notebook.render.html import View, details, highlighted_lines, joined, remark
 from mcp_notebook.typescript.cache import TypeCache
-from mcp_notebook.typescript.module import Properties
 
 MOST_COMPARED = 15
 _TITLES = {

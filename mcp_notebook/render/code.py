@@ -5,10 +5,10 @@ import pprint
 
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.names import is_python_name, snake
+from mcp_notebook.catalog.properties import Properties
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.catalog.values import JsonObject
 from mcp_notebook.masking import mask, mask_json
-from mcp_notebook.typescript.module import Properties
 
 _LINE = 88
 

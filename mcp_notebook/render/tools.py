@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.names import camel
 from mcp_notebook.catalog.outline import outline
+from mcp_notebook.catalog.properties import Properties
 from mcp_notebook.catalog.selection import NOTHING_CONNECTED, Part
 from mcp_notebook.catalog.tool import Parameter, Tool
 from mcp_notebook.catalog.values import JsonObject, brief, pretty
@@ -13,7 +14,6 @@ from mcp_notebook.masking import shorten
 from mcp_notebook.render import html
 from mcp_notebook.render.html import View, code_block, details, joined, remark
 from mcp_notebook.typescript.cache import TypeCache
-from mcp_notebook.typescript.module import Properties
 
 MOST_LISTED = 60
 MOST_DETAILED = 10

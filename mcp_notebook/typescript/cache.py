@@ -1,14 +1,25 @@
 """Generated documents and modules, kept in memory by whoever owns the cache."""
 
-import threading
-from collections.abc import Sequence
-from functools import lru_cache
+from __future__ import annotations
 
+import threading
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING
+
+from mcp_notebook.catalog.catalog import Catalog
+from mcp_notebook.catalog.collector import collector_paused
+from mcp_notebook.catalog.properties import Properties
 from mcp_notebook.catalog.selection import Part
-from mcp_notebook.openapi.document import Document
-from mcp_notebook.openapi.operations import ServerOperations
-from mcp_notebook.typescript.module import Module, Properties
 from mcp_notebook.typescript.worker_process import WORKER
+
+if TYPE_CHECKING:
+    from mcp_notebook.openapi.document import Document
+    from mcp_notebook.openapi.operations import ServerOperations
+    from mcp_notebook.typescript.module import Module
+
+# The worker generates one slice of a long list while we convert the next.
+_TOOLS_PER_SLICE = 40
 
 
 class TypeCache:
@@ -16,9 +27,9 @@ class TypeCache:
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
-        self._operations = lru_cache(maxsize=64)(ServerOperations)
-        self._documents = lru_cache(maxsize=128)(self._describe)
-        self._modules = lru_cache(maxsize=128)(self._generate)
+        self._operations = lru_cache(maxsize=64)(_operations_of)
+        self._documents = lru_cache(maxsize=128)(partial(_describe, self._operations))
+        self._modules = lru_cache(maxsize=128)(_generate)
 
     def document(self, parts: Sequence[Part]) -> Document:
         with self._lock:
@@ -26,21 +37,34 @@ class TypeCache:
 
     def module(self, parts: Sequence[Part], properties: Properties = "camel") -> Module:
         with self._lock:
-            return self._modules(tuple(parts), properties)
+            return self._modules(self._documents(tuple(parts)), properties)
 
     def clear(self) -> None:
         for cache in (self._operations, self._documents, self._modules):
             cache.cache_clear()
 
-    def _describe(self, parts: tuple[Part, ...]) -> Document:
-        return Document(parts, self._operations)
 
-    def _generate(self, parts: tuple[Part, ...], properties: Properties) -> Module:
-        WORKER.warm_up()
-        document = self._documents(parts)
-        request = {
-            "document": document.json,
-            "camel": properties == "camel",
-            "withLines": len(document.operations) == 1,
-        }
-        return Module(document, properties, WORKER.request("generate", request))
+def _operations_of(catalog: Catalog, prefix: str) -> ServerOperations:
+    from mcp_notebook.openapi.operations import ServerOperations
+
+    return ServerOperations(catalog, prefix)
+
+
+def _describe(
+    operations_of: Callable[[Catalog, str], ServerOperations], parts: Sequence[Part]
+) -> Document:
+    from mcp_notebook.openapi.document import Document
+
+    return Document(parts, operations_of)
+
+
+@collector_paused()
+def _generate(document: Document, properties: Properties) -> Module:
+    from mcp_notebook.typescript.module import Module
+
+    settings = {
+        "camel": properties == "camel",
+        "withLines": sum(len(part.tools) for part in document.parts) == 1,
+    }
+    jobs = (settings | {"document": each} for each in document.slices(_TOOLS_PER_SLICE))
+    return Module(document, properties, WORKER.request("generate", jobs))

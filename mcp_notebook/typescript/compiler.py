@@ -17,9 +17,8 @@ class Diagnostic:
 
 def check(files: dict[str, str], main: str) -> list[Diagnostic]:
     """The errors in `main`. A file called `toolscript.ts` answers to `import … "toolscript"`."""
-    return [
-        Diagnostic(**found) for found in WORKER.request("check", {"files": files, "main": main})
-    ]
+    [diagnostics] = WORKER.request("check", [{"files": files, "main": main}])
+    return [Diagnostic(**found) for found in diagnostics]
 
 
 def check_value(declarations: str, type_name: str, value: Json) -> list[Diagnostic]:

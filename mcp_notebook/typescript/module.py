@@ -1,19 +1,16 @@
 """Lays out what the worker generated, as a declaration file or as a client module."""
 
 import json
-import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Literal, TypeAlias
 
+from mcp_notebook.catalog.properties import Properties
 from mcp_notebook.catalog.selection import Part, server_identifiers
 from mcp_notebook.catalog.tool import INFERRED_KEY
 from mcp_notebook.catalog.values import Json
 from mcp_notebook.openapi.document import Document, route
 from mcp_notebook.openapi.operations import SCHEMAS, Operation, component_key
-
-Properties: TypeAlias = Literal["camel", "wire"]
 
 _INDENT = "    "
 _LONGEST_SIGNATURE = 90
@@ -36,11 +33,17 @@ _RESERVED_WORDS = frozenset(
 class Module:
     """The TypeScript for one OpenAPI document."""
 
-    def __init__(self, document: Document, properties: Properties, generated: Json) -> None:
+    def __init__(
+        self, document: Document, properties: Properties, generated: Sequence[Json]
+    ) -> None:
         self.document = document
         self._properties = properties
-        self._declarations = {each["name"]: each for each in generated["declarations"]}
-        self._comments: dict[str, str] = dict(generated["comments"])
+        self._declarations = {
+            each["name"]: each for part in generated for each in part["declarations"]
+        }
+        self._comments: dict[str, str] = dict(
+            each for part in generated for each in part["comments"]
+        )
         self._servers = server_identifiers([part.catalog for part in document.parts])
 
     @cached_property
@@ -146,7 +149,7 @@ def _key(identifier: str) -> str:
 
 
 def _braces(blocks: list[str]) -> str:
-    return "{\n" + textwrap.indent("\n".join(blocks), _INDENT) + "\n}" if blocks else "{}"
+    return "\n".join(["{", *blocks]).replace("\n", f"\n{_INDENT}") + "\n}" if blocks else "{}"
 
 
 @cache

@@ -5,7 +5,7 @@ import json
 import os
 import subprocess
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import IO, cast
 
 from mcp_notebook.assets import BUNDLED
@@ -40,14 +40,15 @@ class Worker:
             self._running()
             self._rest()
 
-    def request(self, method: str, params: Json) -> Json:
+    def request(self, method: str, jobs: Iterable[Json]) -> list[Json]:
+        """The result of each job. The next one is drawn while the worker is busy with the last."""
         with self._lock:
             process = self._running()
-            if method == "check" and not self._has_libraries:
-                self._exchange(process, "loadLibraries", _libraries())
-                self._has_libraries = True
             try:
-                return self._exchange(process, method, params)
+                if method == "check" and not self._has_libraries:
+                    self._converse(process, "loadLibraries", [_libraries()])
+                    self._has_libraries = True
+                return self._converse(process, method, jobs)
             finally:
                 self._rest()
 
@@ -80,8 +81,9 @@ class Worker:
         if self._process:
             self._idle_timer = _after(self.idle_seconds, self.stop)
 
-    def _exchange(self, process: subprocess.Popen[bytes], method: str, params: Json) -> Json:
-        stdin, stdout = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
+    def _converse(
+        self, process: subprocess.Popen[bytes], method: str, jobs: Iterable[Json]
+    ) -> list[Json]:
         timed_out = threading.Event()
 
         def give_up() -> None:
@@ -89,30 +91,50 @@ class Worker:
             process.kill()
 
         deadline = _after(self.timeout, give_up)
-        output = b""
         try:
-            with contextlib.suppress(BrokenPipeError):
-                stdin.write(json.dumps({"method": method, "params": params}).encode() + b"\n")
-                stdin.flush()
-            while (line := stdout.readline()) and not line.startswith((b'{"result"', b'{"error"')):
-                output += line
-        except BaseException:
-            self.stop()  # its answer would be taken for the next request's
-            raise
-        finally:
-            deadline.cancel()
-        if not line.endswith(b"\n"):
-            self.stop()
-            last_words = shorten(output.decode(errors="replace").strip(), 500)
+            replies = _exchange(process, ({"method": method, "params": job} for job in jobs))
+        except BaseException as error:
+            self.stop()  # an answer still to come would be taken for the next request's
+            if not isinstance(error, EOFError):
+                raise
             cause = f"gave no answer in {self.timeout:g} s" if timed_out.is_set() else "died"
             raise GenerationError(
-                f"The TypeScript worker {cause}, and starts afresh when you try again.\n{last_words}".strip()
-            )
-        reply = json.loads(line)
-        if "error" in reply:
-            source = "openapi-typescript" if method == "generate" else "The TypeScript compiler"
-            raise GenerationError(f"{source} failed: {reply['error']}")
-        return reply["result"]
+                f"The TypeScript worker {cause}, and starts afresh when you try again.\n{error}".strip()
+            ) from None
+        finally:
+            deadline.cancel()
+        for reply in replies:
+            if "error" in reply:
+                source = "openapi-typescript" if method == "generate" else "The TypeScript compiler"
+                raise GenerationError(f"{source} failed: {reply['error']}")
+        return [reply["result"] for reply in replies]
+
+
+def _exchange(process: subprocess.Popen[bytes], messages: Iterable[Json]) -> list[Json]:
+    """Each reply is read before the next message is sent, so that neither pipe can fill and stall."""
+    stdin, stdout = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
+    lines = []
+    is_awaited = False
+    for message in messages:
+        encoded = json.dumps(message, check_circular=False).encode() + b"\n"
+        if is_awaited:
+            lines.append(_read_reply(stdout))
+        with contextlib.suppress(BrokenPipeError):
+            stdin.write(encoded)
+            stdin.flush()
+        is_awaited = True
+    if is_awaited:
+        lines.append(_read_reply(stdout))
+    return [json.loads(line) for line in lines]
+
+
+def _read_reply(stdout: IO[bytes]) -> bytes:
+    noise = b""
+    while (line := stdout.readline()) and not line.startswith((b'{"result"', b'{"error"')):
+        noise += line
+    if not line.endswith(b"\n"):
+        raise EOFError(shorten(noise.decode(errors="replace").strip(), 500))
+    return line
 
 
 def _after(seconds: float, action: Callable[[], None]) -> threading.Timer:

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.names import camel
+from mcp_notebook.catalog.properties import Properties
 from mcp_notebook.catalog.selection import Part
 from mcp_notebook.catalog.tool import INFERRED_KEY, SOURCE_KEY, Tool, parameters_of
 from mcp_notebook.catalog.values import JsonObject, pretty
@@ -16,7 +17,7 @@ from mcp_notebook.render import tools as render
 from mcp_notebook.render.html import highlighted_lines, markdown
 from mcp_notebook.session import Session
 from mcp_notebook.typescript import compiler
-from mcp_notebook.typescript.module import Module, Properties
+from mcp_notebook.typescript.module import Module
 from mcp_notebook.views.panes import linked_panes
 from mcp_notebook.views.subjects import Pasted, Subject
 

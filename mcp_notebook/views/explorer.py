@@ -9,13 +9,13 @@ import anywidget
 import traitlets
 
 from mcp_notebook.assets import BUNDLED
+from mcp_notebook.catalog.properties import Properties
 from mcp_notebook.catalog.values import Json, JsonObject
 from mcp_notebook.connections.loop import background_loop
 from mcp_notebook.errors import InvalidArguments, McpNotebookError, well_formed
 from mcp_notebook.masking import mask_json
 from mcp_notebook.render.tools import fallback
 from mcp_notebook.session import Session
-from mcp_notebook.typescript.module import Properties
 from mcp_notebook.views.browsing import Browsing
 from mcp_notebook.views.requests import BrowserUser, Requests
 from mcp_notebook.views.subjects import Pasted, Subject

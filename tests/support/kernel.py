@@ -93,7 +93,9 @@ class Kernel:
 
 @contextlib.contextmanager
 def running_kernel(cwd, first_cell="%load_ext mcp_notebook"):
-    manager, client = start_new_kernel(startup_timeout=PATIENCE, cwd=str(cwd), stderr=subprocess.DEVNULL)
+    manager, client = start_new_kernel(
+        startup_timeout=PATIENCE, cwd=str(cwd), stderr=subprocess.DEVNULL
+    )
     try:
         kernel = Kernel(manager, client)
         kernel.run(first_cell)

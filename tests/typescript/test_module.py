@@ -164,31 +164,31 @@ def test_the_generators_own_error_is_shown(worker):
         "document": {"paths": {}, "components": {"schemas": {"A": {"properties": {"a": []}}}}}
     }
     with pytest.raises(GenerationError, match=r"openapi-typescript failed: .*invalid property a"):
-        worker.request("generate", request)
+        worker.request("generate", [request])
 
 
 def test_a_worker_that_hangs_is_reported_and_restarted(worker):
-    worker.request("generate", EMPTY_REQUEST)
+    worker.request("generate", [EMPTY_REQUEST])
     os.kill(worker.pid, signal.SIGSTOP)
     worker.timeout = 0.3
     with pytest.raises(GenerationError, match=r"gave no answer in 0\.3 s"):
-        worker.request("generate", EMPTY_REQUEST)
+        worker.request("generate", [EMPTY_REQUEST])
     worker.timeout = 60
-    assert worker.request("generate", EMPTY_REQUEST)["declarations"] == []
+    assert worker.request("generate", [EMPTY_REQUEST])[0]["declarations"] == []
 
 
 def test_a_worker_that_dies_is_reported_and_restarted(worker):
-    worker.request("generate", EMPTY_REQUEST)
+    worker.request("generate", [EMPTY_REQUEST])
     pid = worker.pid
     os.kill(pid, signal.SIGSTOP)
     threading.Timer(0.5, os.kill, [pid, signal.SIGKILL]).start()
     with pytest.raises(GenerationError, match="worker died"):
-        worker.request("generate", EMPTY_REQUEST)
-    assert worker.request("generate", EMPTY_REQUEST)["declarations"] == []
+        worker.request("generate", [EMPTY_REQUEST])
+    assert worker.request("generate", [EMPTY_REQUEST])[0]["declarations"] == []
 
 
 def test_an_idle_worker_gives_its_memory_back(worker):
     worker.idle_seconds = 0.5
-    worker.request("generate", EMPTY_REQUEST)
+    worker.request("generate", [EMPTY_REQUEST])
     pid = worker.pid
     eventually(lambda: not is_running(pid))

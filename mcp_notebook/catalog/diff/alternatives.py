@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 
@@ -117,7 +118,7 @@ def followed(node: Node) -> Node:
     return node
 
 
-def may_overlap(branches: list[Node]) -> bool:
+def may_overlap(branches: Sequence[Node]) -> bool:
     """Whether a value could fit two branches, which is when `oneOf` differs from `anyOf`."""
     pairs = combinations([alternatives([branch]) for branch in branches], 2)
     return not all(a.excludes(b) for first, second in pairs for a, b in product(first, second))

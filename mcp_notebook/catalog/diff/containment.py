@@ -1,6 +1,6 @@
 """Finds the values that one schema allows and another does not. Finding none is a proof."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from mcp_notebook.catalog.diff.alternatives import (
     Alternative,
@@ -176,7 +176,9 @@ class _Comparison:
             sources = source.at_key(name)
             if has_patterns and not (name is None and shares_patterns):
                 sources = [
-                    node.properties[name] for node in source.nodes if name in node.properties
+                    n.properties[name]
+                    for n in source.nodes
+                    if name is not None and name in n.properties
                 ]
             found = self.gaps(sources, target.at_key(name), place.at_key(name))
             if found and name not in theirs and any(node.forbids_extras for node in target.nodes):
@@ -235,5 +237,5 @@ def _same_opaque(first: Node, second: Node) -> bool:
     return _same_nodes(*parts)  # equal text may still refer to definitions that differ
 
 
-def _same_nodes(first: list[Node], second: list[Node]) -> bool:
+def _same_nodes(first: Sequence[Node], second: Sequence[Node]) -> bool:
     return len(first) == len(second) and all(map(are_same, first, second))

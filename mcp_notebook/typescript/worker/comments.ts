@@ -25,15 +25,18 @@ export function prose(text: string): string[] {
 /** What stands between the opening and closing marks of a block comment. */
 export function commentText(lines: string[]): string {
   const safe = lines.map((line) =>
-    line.toWellFormed().replace(/(?!\t)\p{Cc}/gu, " ").replaceAll("*/", "*\\/")
+    line.toWellFormed().replace(/[\p{Cc}--\t]/gv, " ").replaceAll("*/", "*\\/")
   );
   if (safe.length === 1) return `* ${safe[0]} `;
   return `*\n${safe.map((line) => ` * ${line}`.trimEnd()).join("\n")}\n `;
 }
 
+function letters(text: string): string {
+  return text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+}
+
 /** `name` is what the schema describes: a title that only repeats it is left out. */
 export function documentation(schema: Schema, name: string, camel: boolean): string[] {
-  const letters = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
   const title = schema.title && !letters(name).endsWith(letters(schema.title)) ? schema.title : "";
   const nearby = [schema, ...branches(schema), schema.items ?? {}];
   const description = nearby.find((each) => each.description)?.description;
@@ -67,7 +70,7 @@ export function exampleTags(schema: Schema, camel: boolean): string[] {
 function limits(schema: Schema): string[] {
   const found = schema.type === "integer" && !schema.enum ? ["integer"] : [];
   for (const keyword of LIMITS) {
-    const value = schema[keyword] ?? schema[`x-${keyword}`];
+    const value = keyword === "pattern" ? schema.pattern ?? schema["x-pattern"] : schema[keyword];
     if (value === undefined) continue;
     const exclusive = `exclusive${keyword[0].toUpperCase()}${keyword.slice(1)}`;
     const name = schema[exclusive] ? exclusive : keyword;
@@ -75,16 +78,16 @@ function limits(schema: Schema): string[] {
   }
   const unchecked = schema["x-unchecked"]?.map((keyword) => `\`${keyword}\``).join(", ");
   if (unchecked) found.push(`remarks Also checked when the tool is called: ${unchecked}.`);
-  const within = (label: string, inner: unknown) =>
-    typeof inner === "object" ? limits(inner as Schema).map((limit) => `${label} ${limit}`) : [];
+  for (const branch of branches(schema)) found.push(...limits(branch));
+  const addWithin = (label: string, inner: unknown) => {
+    if (typeof inner !== "object") return;
+    for (const limit of limits(inner as Schema)) found.push(`${label} ${limit}`);
+  };
   const slots = schema["x-prefixItems"];
-  return [
-    ...found,
-    ...branches(schema).flatMap(limits),
-    ...slots?.flatMap((slot, at) => within(`item ${at}`, slot)) ?? [],
-    ...within("items", slots ? schema["x-restItems"] : schema.items),
-    ...within("values", schema.additionalProperties),
-  ];
+  slots?.forEach((slot, at) => addWithin(`item ${at}`, slot));
+  addWithin("items", slots ? schema["x-restItems"] : schema.items);
+  addWithin("values", schema.additionalProperties);
+  return found;
 }
 
 export function inline(text: string): string {

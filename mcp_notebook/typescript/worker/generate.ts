@@ -1,11 +1,13 @@
 /** From an OpenAPI document to a declaration for each schema and a comment for each operation. */
-import { astToString } from "openapi-typescript";
 import ts from "typescript";
 import { commentText, documentation, exampleTags, prose } from "./comments.ts";
 import type { Schema } from "./schema.ts";
 import { setComment, Transformer, typeName } from "./transformer.ts";
 
 const { factory } = ts;
+// The generator's own `astToString` makes these anew for each call, at a tenth of the whole cost.
+const printer = ts.createPrinter({ newLine: ts.NewLineKind.LineFeed });
+const NO_FILE = ts.createSourceFile("types.ts", "", ts.ScriptTarget.Latest);
 const SCHEMAS = "/components/schemas/";
 
 interface Operation {
@@ -45,11 +47,15 @@ export function generate({ document, camel, withLines }: Request) {
     const summary = schema.description ? [] : descriptions.get(key) ?? [];
     const own = documentation({ ...schema, title: undefined }, name, camel);
     const declaration = setComment(declare(name, type), [...summary, ...own]);
-    const text = astToString(declaration).trimEnd().replace(/[\u0085\u2028\u2029]/g, escape);
+    const text = print(declaration).replace(/[\u0085\u2028\u2029]/g, escape);
     const lines = withLines ? locate(declaration, text, transformer) : {};
     return { name, text, lines };
   });
   return { declarations, comments };
+}
+
+function print(declaration: ts.Statement): string {
+  return printer.printNode(ts.EmitHint.Unspecified, declaration, NO_FILE).trimEnd();
 }
 
 function escape(character: string): string {
