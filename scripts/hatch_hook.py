@@ -12,6 +12,7 @@ class BundleHook(BuildHookInterface):
         root = Path(self.root)
         runpy.run_path(str(root / "scripts" / "bundle.py"), run_name="__main__")
         if version != "editable":
-            for notebook in (root / "notebooks").glob("*.ipynb"):
-                shipped = f"mcp_notebook/_bundled/notebooks/{notebook.name}"
-                build_data["force_include"][str(notebook)] = shipped
+            for file in (*root.glob("notebooks/0*.ipynb"), root / "notebooks/exercises.py"):
+                build_data["force_include"][str(file)] = (
+                    f"mcp_notebook/_bundled/notebooks/{file.name}"
+                )

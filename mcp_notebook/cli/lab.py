@@ -20,9 +20,9 @@ def notebooks_folder() -> Path:
         return BUNDLED.parent.parent / "notebooks"
     folder = Path.cwd() / "mcp-notebook-tour"
     folder.mkdir(exist_ok=True)
-    for notebook in (BUNDLED / "notebooks").glob("*.ipynb"):
-        if not (folder / notebook.name).exists():
-            shutil.copyfile(notebook, folder / notebook.name)
+    for file in (BUNDLED / "notebooks").glob("*.*"):
+        if not (folder / file.name).exists():
+            shutil.copyfile(file, folder / file.name)
     return folder
 
 
