@@ -44,8 +44,7 @@ async def rows(count: int) -> Annotated[CallToolResult, Rows]:
 @cache
 def _rows(count: int) -> CallToolResult:
     made = [
-        {"id": n, "name": f"row {n}", "score": n / 7, "tags": ["a", "b"], "note": None}
-        for n in range(count)
+        {"id": n, "name": f"row {n}", "score": n / 7, "tags": ["a", "b"], "note": None} for n in range(count)
     ]
     return CallToolResult(content=[TextContent(text="rows")], structured_content={"rows": made})
 

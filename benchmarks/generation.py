@@ -34,6 +34,4 @@ def types(files: Sequence[Path]) -> Iterator[Row]:
             )
     for manner, times_faster in (("as it comes", 4), ("with `format: false`", 1.3)):
         peer = f"`json-schema-to-typescript`, {manner}"
-        yield Row(
-            "1,000 tools to a `.d.ts`", peer, seconds["ours"], seconds[manner], 1 / times_faster
-        )
+        yield Row("1,000 tools to a `.d.ts`", peer, seconds["ours"], seconds[manner], 1 / times_faster)

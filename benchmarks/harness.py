@@ -63,9 +63,7 @@ def race(rounds: int, contestants: Mapping[str, Callable[[], float]]) -> dict[st
 @contextmanager
 def line_server(command: list[str]) -> Iterator[Callable[[str], str]]:
     """A program that answers each line with a line."""
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as child:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
 
         def ask(line: str) -> str:
             print(line, file=child.stdin, flush=True)

@@ -25,11 +25,7 @@ def held() -> dict[str, int]:
     me = psutil.Process()
     # The loop keeps a few idle threads for blocking work, up to a fixed number.
     threads = [t for t in threading.enumerate() if not t.name.startswith("asyncio_")]
-    return {
-        "processes": len(me.children(True)),
-        "threads": len(threads),
-        "descriptors": me.num_fds(),
-    }
+    return {"processes": len(me.children(True)), "threads": len(threads), "descriptors": me.num_fds()}
 
 
 def one_call(number: int) -> str:
@@ -44,9 +40,7 @@ def kill_servers(done: threading.Event, outcomes: Counter) -> None:
     dice = random.Random(0)
     while not done.wait(dice.uniform(0.1, 0.5)):
         with contextlib.suppress(psutil.Error, IndexError):
-            dice.choice(
-                [c for c in psutil.Process().children() if set(ERAS) & set(c.cmdline())]
-            ).kill()
+            dice.choice([c for c in psutil.Process().children() if set(ERAS) & set(c.cmdline())]).kill()
             outcomes["kills"] += 1
 
 

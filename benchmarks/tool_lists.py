@@ -27,10 +27,7 @@ def tool_list(count: int, files: Sequence[Path], salt: str = "") -> list[dict]:
 
 
 def _generated(dice: random.Random) -> dict:
-    tool = {
-        "name": "_".join(dice.sample(_WORDS, 2)),
-        "description": " ".join(dice.choices(_WORDS, k=30)),
-    }
+    tool = {"name": "_".join(dice.sample(_WORDS, 2)), "description": " ".join(dice.choices(_WORDS, k=30))}
     output = {"outputSchema": _object(dice, 1)} if dice.random() < 1 / 3 else {}
     return tool | {"inputSchema": _object(dice, 1)} | output
 

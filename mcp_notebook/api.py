@@ -12,14 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args, overload
 from mcp_notebook.catalog.names import camel
 from mcp_notebook.catalog.values import JsonObject
 from mcp_notebook.connections.loop import is_forked
-from mcp_notebook.connections.targets import (
-    Command,
-    HttpTransport,
-    LiveTarget,
-    Protocol,
-    SignIn,
-    Url,
-)
+from mcp_notebook.connections.targets import Command, HttpTransport, LiveTarget, Protocol, SignIn, Url
 from mcp_notebook.connections.waiting import KERNEL
 from mcp_notebook.errors import UsageError
 from mcp_notebook.proxy.servers import ServerProxy, Servers, problem_lines
@@ -77,16 +70,9 @@ def connect(
         if value not in get_args(kind):
             raise UsageError(f"{setting} is one of {', '.join(get_args(kind))}, not {value!r}.")
     local = {"env": env, "cwd": cwd, "container": container}
-    remote = {
-        "headers": headers,
-        "transport": transport,
-        "oauth": oauth,
-        "keep_tokens": keep_tokens,
-    }
+    remote = {"headers": headers, "transport": transport, "oauth": oauth, "keep_tokens": keep_tokens}
     target = target_of(DEMO if demo and source is None else source, local, remote)
-    patterns = [
-        (given,) if isinstance(given, str) else tuple(given or ()) for given in (include, exclude)
-    ]
+    patterns = [(given,) if isinstance(given, str) else tuple(given or ()) for given in (include, exclude)]
     plan = Plan(
         name,
         target,
@@ -124,14 +110,9 @@ def target_of(source: object, local: JsonObject, remote: JsonObject) -> LiveTarg
         )
         target, unsuited = Command(tuple(map(str, source)), env, cwd, local["container"]), remote
     elif isinstance(source, str | os.PathLike) or source is DEMO:
-        target, unsuited = (
-            DEMO if source is DEMO else Path(str(source)).expanduser(),
-            local | remote,
-        )
+        target, unsuited = (DEMO if source is DEMO else Path(str(source)).expanduser(), local | remote)
     else:
-        raise UsageError(
-            "Say where the server is: a command as a list, a URL, a file, or the demo."
-        )
+        raise UsageError("Say where the server is: a command as a list, a URL, a file, or the demo.")
     if given := [setting for setting, value in unsuited.items() if value and value != "auto"]:
         suits = "a command" if given[0] in local else "a URL"
         raise UsageError(f"The setting {given[0]} is for {suits}, and this server is not one.")
@@ -183,9 +164,7 @@ def tool(
         if not callable(function):
             raise UsageError('tool() takes its options by name, as in @tool(name="add").')
         KERNEL.notice_loop()
-        _serve(
-            server, "functions", [FunctionTool(function, input_schema).served(name, marks or None)]
-        )
+        _serve(server, "functions", [FunctionTool(function, input_schema).served(name, marks or None)])
         return function
 
     return register if function is None else register(function)
@@ -207,9 +186,7 @@ def serve_records(
 def _serve(name: str, kind: str, served: list[ServedTool]) -> ServerProxy:
     current, toolbox = session.servers.get(name), _toolboxes.get(name)
     if current and current.connection.transport != kind:
-        raise UsageError(
-            f"{name} is already another kind of server. Choose another name, or disconnect it."
-        )
+        raise UsageError(f"{name} is already another kind of server. Choose another name, or disconnect it.")
     if current is None or toolbox is None:
         toolbox = _toolboxes[name] = Toolbox(name, kind)
     toolbox.put(served, keep_others=kind == "functions")
@@ -219,9 +196,7 @@ def _serve(name: str, kind: str, served: list[ServedTool]) -> ServerProxy:
         server, is_new = await session.attach(plan)
         if not is_new:
             await toolbox.announce()
-            await (
-                server.refresh()
-            )  # the announcement alone would arrive after the caller's next line
+            await server.refresh()  # the announcement alone would arrive after the caller's next line
         return ServerProxy(session, server)
 
     return session.wait(lambda _: publish())

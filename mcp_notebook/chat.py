@@ -12,13 +12,7 @@ from mcp_notebook.catalog.names import fingerprint, suggestion
 from mcp_notebook.catalog.reply import is_structured
 from mcp_notebook.catalog.selection import select
 from mcp_notebook.catalog.values import Json, JsonObject, brief
-from mcp_notebook.errors import (
-    ConnectError,
-    InvalidArguments,
-    McpNotebookError,
-    UnknownName,
-    UsageError,
-)
+from mcp_notebook.errors import ConnectError, InvalidArguments, McpNotebookError, UnknownName, UsageError
 from mcp_notebook.render import html
 from mcp_notebook.render.replies import reply_view
 from mcp_notebook.results import Result
@@ -36,25 +30,15 @@ class OpenAITools(list[JsonObject]):
         self._session = session
         self._origins: dict[str, tuple[str, str]] = {}
         parts = select(session.catalogs, selectors)
-        chosen = [
-            (part.catalog.server, tool) for part in parts for tool in part.tools if tool.input
-        ]
+        chosen = [(part.catalog.server, tool) for part in parts for tool in part.tools if tool.input]
         for server, tool in chosen:
             name = _function_name(server, tool.name)
             self._origins[name] = (server, tool.name)
             schema = tool.definition["inputSchema"]
-            given = (
-                {k: v for k, v in schema.items() if k != "$schema"}
-                if isinstance(schema, dict)
-                else {}
-            )
+            given = {k: v for k, v in schema.items() if k != "$schema"} if isinstance(schema, dict) else {}
             parameters = {"type": "object", "properties": {}} | given
             function = {"name": name, "description": tool.description, "parameters": parameters}
-            self.append(
-                masking.mask_json(
-                    {"type": "function", "function": json.loads(json.dumps(function))}
-                )
-            )
+            self.append(masking.mask_json({"type": "function", "function": json.loads(json.dumps(function))}))
 
     def find(self, name: str) -> tuple[str, str]:
         """The server's and the tool's own names."""
@@ -67,9 +51,7 @@ class OpenAITools(list[JsonObject]):
         server_name, tool_name = self.find(name)
         server = self._session.find(server_name)
         tool, parsed = server.catalog.find(tool_name), _parsed(arguments)
-        return self._session.wait(
-            lambda user: self._session.call(server, tool, parsed, user), tool_name
-        )
+        return self._session.wait(lambda user: self._session.call(server, tool, parsed, user), tool_name)
 
 
 def _function_name(server: str, tool: str) -> str:
@@ -102,19 +84,11 @@ class ModelSettings:
     @property
     def endpoint(self) -> str:
         """Ollama's address is often given without the `/v1` of its OpenAI-compatible routes."""
-        return (
-            self.base_url
-            if urlsplit(self.base_url).path.strip("/")
-            else self.base_url.rstrip("/") + "/v1"
-        )
+        return self.base_url if urlsplit(self.base_url).path.strip("/") else self.base_url.rstrip("/") + "/v1"
 
 
 def ask(
-    session: Session,
-    prompt: str,
-    selectors: Sequence[str],
-    allow: Sequence[str],
-    settings: ModelSettings,
+    session: Session, prompt: str, selectors: Sequence[str], allow: Sequence[str], settings: ModelSettings
 ) -> None:
     try:
         import openai  # noqa: F401
@@ -134,9 +108,7 @@ def ask(
         if text := reply.get("content"):
             session.console.show(html.View(html.markdown(str(text)), str(text)))
         if finish_reason == "length":
-            session.console.tell(
-                "The model was cut off by its token limit. Raise max_tokens with %config."
-            )
+            session.console.tell("The model was cut off by its token limit. Raise max_tokens with %config.")
         calls = reply.get("tool_calls") or []
         if not calls:
             return
@@ -144,9 +116,7 @@ def ask(
         for call in calls:
             outcome = _outcome(session, tools, call.get("function") or {}, allowed)
             messages.append({"role": "tool", "tool_call_id": call.get("id"), "content": outcome})
-    session.console.tell(
-        f"Stopped at the step limit of {settings.max_steps}. Raise it with --max-steps."
-    )
+    session.console.tell(f"Stopped at the step limit of {settings.max_steps}. Raise it with --max-steps.")
 
 
 def _outcome(
@@ -160,9 +130,7 @@ def _outcome(
         console.show(html.View(f"<p>→ {html.code(what)}</p>", f"→ {what}"))
         if origin not in allowed and not console.confirm(f"Let the model call {'.'.join(origin)}?"):
             console.show(
-                html.remark(
-                    f"Not called. To allow it without a question: --allow {'.'.join(origin)}"
-                )
+                html.remark(f"Not called. To allow it without a question: --allow {'.'.join(origin)}")
             )
             return "The user did not allow this call."
         result = tools.call(name, arguments)
@@ -171,11 +139,7 @@ def _outcome(
         return f"{type(error).__name__}: {error}"
     view = reply_view(result)
     console.show(view)
-    told = (
-        json.dumps(result.data, ensure_ascii=False)
-        if is_structured(result)
-        else result.text or view.text
-    )
+    told = json.dumps(result.data, ensure_ascii=False) if is_structured(result) else result.text or view.text
     return masking.shorten(told, LONGEST_RESULT)
 
 
@@ -206,11 +170,7 @@ async def _complete(
         return choice.message.model_dump(exclude_none=True, warnings=False), choice.finish_reason
     except openai.APIStatusError as error:
         setting = {401: "api_key", 403: "api_key", 404: "model"}.get(error.status_code)
-        advice = (
-            f"Check %config McpNotebook.{setting}."
-            if setting
-            else "Try again, or offer fewer tools."
-        )
+        advice = f"Check %config McpNotebook.{setting}." if setting else "Try again, or offer fewer tools."
         raise ConnectError(
             f"{where} answered HTTP {error.status_code}: {brief(error.body, 300)}\n{advice}"
         ) from None

@@ -95,9 +95,7 @@ class ConsoleUser(User):
 
     async def answer(self, question: Question) -> JsonObject | None:
         if not self.can_answer:
-            self.tell(
-                f"{question.server} asked a question, which was declined, as nobody can answer here."
-            )
+            self.tell(f"{question.server} asked a question, which was declined, as nobody can answer here.")
             return None
         return await self.mailbox.run(lambda: _interview(self._console, question))
 
@@ -105,12 +103,8 @@ class ConsoleUser(User):
 def _interview(console: Console, question: Question) -> JsonObject | None:
     asked = f"{question.server} asks: {masking.shorten(question.message, 2_000)}"
     if question.url:
-        return (
-            {} if console.confirm(f"{asked}\nVisit {question.url}\nDid you finish there?") else None
-        )
-    form = Catalog.read(question.server, [{"name": "form", "inputSchema": question.schema}]).tools[
-        "form"
-    ]
+        return {} if console.confirm(f"{asked}\nVisit {question.url}\nDid you finish there?") else None
+    form = Catalog.read(question.server, [{"name": "form", "inputSchema": question.schema}]).tools["form"]
     if form.input is None or not form.parameters:
         return {} if form.input and console.confirm(asked) else None
     answers: JsonObject = {}
@@ -129,9 +123,7 @@ def _ask_field(console: Console, preamble: str, field: Parameter, schema: Schema
     default = node.keywords.get("default")
     facts = [outline(field.node), "required" if field.required else "optional"]
     facts += [f"default {brief(default)}"] if default is not None else []
-    prompt = (
-        f"{field.name} ({', '.join(facts)}){f' {node.description}' if node.description else ''}: "
-    )
+    prompt = f"{field.name} ({', '.join(facts)}){f' {node.description}' if node.description else ''}: "
     is_password = masking.is_sensitive(field.name)
     for _ in range(_MOST_TRIES):
         typed = console.ask(preamble + prompt, is_password)

@@ -81,9 +81,7 @@ class InvalidArguments(McpNotebookError, ValueError):
 
     MOST_SHOWN = 12
 
-    def __init__(
-        self, headline: str, faults: Sequence[Fault] = (), arguments: object = None
-    ) -> None:
+    def __init__(self, headline: str, faults: Sequence[Fault] = (), arguments: object = None) -> None:
         lines = [headline, *(f"  {fault}" for fault in faults[: self.MOST_SHOWN])]
         if len(faults) > self.MOST_SHOWN:
             lines.append(f"  … and {len(faults) - self.MOST_SHOWN} more")

@@ -42,18 +42,14 @@ class Call:
     @property
     def size(self) -> int:
         return (
-            len(self.arguments_text)
-            + len(self.result_text or "")
-            + sum(len(m.text) for m in self.messages)
+            len(self.arguments_text) + len(self.result_text or "") + sum(len(m.text) for m in self.messages)
         )
 
     def recorded(self) -> RecordedCall:
         if self.result_text is not None:
             return RecordedCall(self.tool, self.arguments, mask_json(json.loads(self.result_text)))
         return RecordedCall(
-            self.tool,
-            self.arguments,
-            error={"kind": self.outcome, "message": mask(self.error or "")},
+            self.tool, self.arguments, error={"kind": self.outcome, "message": mask(self.error or "")}
         )
 
 

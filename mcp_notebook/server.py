@@ -50,9 +50,7 @@ class Server:
         """The `resources`, `resourceTemplates` or `prompts`, as the server describes them."""
         capability, method = _LISTS[kind]
         try:
-            listed = (
-                (await self._request(method, {}, user))[kind] if self.offers(capability) else []
-            )
+            listed = (await self._request(method, {}, user))[kind] if self.offers(capability) else []
         except ToolError:
             if kind != "resourceTemplates":  # many servers with resources lack this one method
                 raise
@@ -101,8 +99,6 @@ def _expanded(uri: str, variables: JsonObject) -> str:
         if name not in names:
             raise UsageError(f"{uri} has no variable {name}. {suggestion(name, names)}")
     if missing := [name for name in names if name not in variables and f"{{{name}}}" in uri]:
-        raise UsageError(
-            f"{uri} is a template. Give its variable, as in read(uri, {missing[0]}=…)."
-        )
+        raise UsageError(f"{uri} is a template. Give its variable, as in read(uri, {missing[0]}=…).")
     values = {k: list(map(str, v)) if isinstance(v, list) else str(v) for k, v in variables.items()}
     return UriTemplate.parse(uri).expand(values) if names else uri

@@ -98,9 +98,7 @@ class Session:
         users: list[ConsoleUser] = []
 
         def start(mailbox: Mailbox) -> Coroutine[Any, Any, T]:
-            can_answer = (
-                threading.current_thread() is threading.main_thread() and self.console.can_ask
-            )
+            can_answer = threading.current_thread() is threading.main_thread() and self.console.can_ask
             users.append(ConsoleUser(self.console, mailbox, label, can_answer=can_answer))
             return work(users[0])
 
@@ -110,9 +108,7 @@ class Session:
             for user in users:
                 user.close()
 
-    async def attach(
-        self, plan: Plan, user: User = NOBODY, *, restart: bool = False
-    ) -> tuple[Server, bool]:
+    async def attach(self, plan: Plan, user: User = NOBODY, *, restart: bool = False) -> tuple[Server, bool]:
         """The server, and whether it is new. One that is replaced stays until its successor is up."""
         old = self.servers.get(plan.name)
         is_same = old is not None and old.plan == plan and not isinstance(plan.target, Path)
@@ -135,9 +131,7 @@ class Session:
 
     async def detach(self, *names: str) -> None:
         leaving = [self.find(name) for name in names]
-        self.servers = {
-            name: server for name, server in self.servers.items() if server not in leaving
-        }
+        self.servers = {name: server for name, server in self.servers.items() if server not in leaving}
         self.types.clear()
         self._changed()
         await asyncio.shield(asyncio.gather(*(server.connection.close() for server in leaving)))
@@ -231,9 +225,7 @@ def _prepared(label: str, tool: Tool, arguments: object, options: CallOptions) -
 
 async def _send(server: Server, tool: Tool, wire: JsonObject, exchange: Exchange) -> JsonObject:
     try:
-        return await server.connection.request(
-            "tools/call", {"name": tool.name, "arguments": wire}, exchange
-        )
+        return await server.connection.request("tools/call", {"name": tool.name, "arguments": wire}, exchange)
     except ToolError as error:  # a protocol error, which reads best as a failed result
         return failure(str(error))
     except CallTimeout as error:
@@ -243,9 +235,7 @@ async def _send(server: Server, tool: Tool, wire: JsonObject, exchange: Exchange
         raise
 
 
-def _checked(
-    label: str, server: Server, tool: Tool, raw: JsonObject, options: CallOptions
-) -> Result:
+def _checked(label: str, server: Server, tool: Tool, raw: JsonObject, options: CallOptions) -> Result:
     is_replay = server.connection.is_replay
     result = Result(raw, replayed=is_replay)
     if is_error(result):
@@ -263,6 +253,4 @@ def _checked(
         return result
     first = f"{faults[0]}" if faults[0].path else faults[0].message
     cause = first if is_structured(result) else "it has no structured content"
-    return Result(
-        raw, (f"The result of {label} does not fit its output schema: {cause}",), is_replay
-    )
+    return Result(raw, (f"The result of {label} does not fit its output schema: {cause}",), is_replay)

@@ -49,9 +49,7 @@ class WriteTheType:
             with contextlib.redirect_stdout(io.StringIO()):
                 get_ipython().run_cell_magic("mcp_ts", "--check", f"{_COMPARISON}{answer};")
         except GenerationError as error:
-            complaints = re.findall(
-                r"(?ms)^line (\d+): (.*?) \(TS\d+\)\n +(?:const (\w+))?", str(error)
-            )
+            complaints = re.findall(r"(?ms)^line (\d+): (.*?) \(TS\d+\)\n +(?:const (\w+))?", str(error))
             in_answer = [said for _, said, name in complaints if name not in _HINTS]
             print("Not yet:", in_answer[0] if in_answer else _HINTS[complaints[0][2]])
         else:
@@ -65,9 +63,7 @@ class WriteTheSchema:
     solution: dict[str, Any]
 
     def __repr__(self) -> str:
-        accepted, refused = (
-            ", ".join(map(json.dumps, values)) for values in (self.accepted, self.refused)
-        )
+        accepted, refused = (", ".join(map(json.dumps, values)) for values in (self.accepted, self.refused))
         return f"Write a schema that\n  accepts {accepted}\n  refuses {refused}"
 
     def check(self, answer: dict[str, Any]) -> None:
@@ -77,9 +73,7 @@ class WriteTheSchema:
             wrong += [f"accepts {json.dumps(v)}" for v in self.refused if _fits(v)]
         except SchemaError as error:
             wrong = [f"is malformed: {problem.message}" for problem in error.problems]
-        print(
-            f"Not yet: your schema {wrong[0]}." if wrong else "Right: every value gets its verdict."
-        )
+        print(f"Not yet: your schema {wrong[0]}." if wrong else "Right: every value gets its verdict.")
 
 
 def _fits(value: Any) -> bool:
@@ -115,11 +109,7 @@ tree = WriteTheSchema(
     ["1", [1, [2, [["3"]]]]],
     {
         "$ref": "#/$defs/Tree",
-        "$defs": {
-            "Tree": {"anyOf": [_INTEGER, {"type": "array", "items": {"$ref": "#/$defs/Tree"}}]}
-        },
+        "$defs": {"Tree": {"anyOf": [_INTEGER, {"type": "array", "items": {"$ref": "#/$defs/Tree"}}]}},
     },
 )
-percentage = WriteTheSchema(
-    [0, 50, 100], [-1, 101, 2.5, "50"], _INTEGER | {"minimum": 0, "maximum": 100}
-)
+percentage = WriteTheSchema([0, 50, 100], [-1, 101, 2.5, "50"], _INTEGER | {"minimum": 0, "maximum": 100})

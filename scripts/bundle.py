@@ -63,9 +63,7 @@ def licences(packages: dict[str, Path]) -> str:
     sections = []
     for name, folder in sorted(packages.items()):
         declared = json.loads((folder / "package.json").read_text(encoding="utf-8")).get("license")
-        files = [
-            f for f in sorted(folder.iterdir()) if re.match(r"(?i)licen[cs]e|thirdparty", f.name)
-        ]
+        files = [f for f in sorted(folder.iterdir()) if re.match(r"(?i)licen[cs]e|thirdparty", f.name)]
         texts = [file.read_text(encoding="utf-8", errors="replace") for file in files]
         sections.append("\n\n".join([f"{'=' * 79}\n{name} ({declared})", *texts]))
     return "\n\n".join(sections)
@@ -79,9 +77,7 @@ def language_declarations(library: Path) -> str:
         referred = re.findall(r'<reference lib="(.+?)"', texts[-1])
         names += [other for other in referred if other not in names]
     # A few of these files are modules, which would hide the rest; their globals are unwrapped.
-    scripts = [
-        re.sub(r"(?ms)^export \{\};|^declare global \{(.*)^\}", r"\1", text) for text in texts
-    ]
+    scripts = [re.sub(r"(?ms)^export \{\};|^declare global \{(.*)^\}", r"\1", text) for text in texts]
     return re.sub(r"(?ms)^\s*/\*.*?\*/", "", "\n".join(scripts))
 
 

@@ -13,6 +13,4 @@ class BundleHook(BuildHookInterface):
         runpy.run_path(str(root / "scripts" / "bundle.py"), run_name="__main__")
         if version != "editable":
             for file in (*root.glob("notebooks/0*.ipynb"), root / "notebooks/exercises.py"):
-                build_data["force_include"][str(file)] = (
-                    f"mcp_notebook/_bundled/notebooks/{file.name}"
-                )
+                build_data["force_include"][str(file)] = f"mcp_notebook/_bundled/notebooks/{file.name}"

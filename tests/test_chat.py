@@ -40,19 +40,10 @@ class ScriptedModel(Handler):
             "type": "function",
             "function": dict(zip(("name", "arguments"), step, strict=False)),
         }
-        message = (
-            {"content": step} if isinstance(step, str) else {"content": None, "tool_calls": [call]}
-        )
+        message = {"content": step} if isinstance(step, str) else {"content": None, "tool_calls": [call]}
         choice = {"index": 0, "message": message | {"role": "assistant"}, "finish_reason": "stop"}
         return self.reply(
-            200,
-            {
-                "id": "c",
-                "object": "chat.completion",
-                "created": 0,
-                "model": "m",
-                "choices": [choice],
-            },
+            200, {"id": "c", "object": "chat.completion", "created": 0, "model": "m", "choices": [choice]}
         )
 
 
@@ -81,9 +72,7 @@ def test_calls_and_results_are_shown_and_invalid_arguments_go_back(kernel, model
     assert 'issue_number: expected an integer, got "one"' in told(model, 2)
     assert "There is no function nope" in told(model, 3)
     assert json.loads(told(model, 4))["title"] == "Add a dark theme"
-    assert re.search(
-        r'(?s)→ github.get_issue\(\{"issue_number": 2\}\).*Add a dark theme.*It is', cell.text
-    )
+    assert re.search(r'(?s)→ github.get_issue\(\{"issue_number": 2\}\).*Add a dark theme.*It is', cell.text)
 
 
 @pytest.mark.parametrize(("answers", "count"), [(["y"], "4"), (["n"], "3"), (None, "3")])
@@ -112,10 +101,7 @@ def test_settings_come_from_config_and_from_a_bridge_file(kernel, model):
         0.2,
         9,
     ]
-    assert ([m["content"] for m in sent["messages"]], len(sent["tools"])) == (
-        ["Be brief.", "Hi"],
-        1,
-    )
+    assert ([m["content"] for m in sent["messages"]], len(sent["tools"])) == (["Be brief.", "Hi"], 1)
     assert "key-of-the-model" not in kernel.run("%config McpNotebook").text
 
 

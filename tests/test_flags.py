@@ -60,8 +60,6 @@ def test_a_mistake_in_the_flags_says_what_to_do(line, message):
 
 def test_help_lists_each_flag():
     lines = [" ".join(line.split()) for line in flag_help("s.t", TOOL).splitlines()]
-    assert {
-        "--title string Required. One line.",
-        "--draft, --no-draft",
-        "--milestone.due-on string",
-    } <= set(lines)
+    assert {"--title string Required. One line.", "--draft, --no-draft", "--milestone.due-on string"} <= set(
+        lines
+    )

@@ -28,9 +28,7 @@ def test_what_counts_as_a_secret(name, value, secrets):
 def test_a_secret_is_masked_however_it_is_escaped_and_wherever_text_is_cut():
     masking.add_secret('pa"ss/wörd!')
     assert masking.mask(json.dumps('x pa"ss/wörd!') + " pa%22ss%2Fw%C3%B6rd%21") == '"x ***" ***'
-    assert not any(
-        "pa" in masking.shorten('xxxxx pa"ss/wörd!' + "x" * 50, limit) for limit in range(2, 40)
-    )
+    assert not any("pa" in masking.shorten('xxxxx pa"ss/wörd!' + "x" * 50, limit) for limit in range(2, 40))
 
 
 def test_a_saved_notebook_holds_no_trace_of_its_tokens(tmp_path, monkeypatch):
@@ -54,17 +52,12 @@ def test_a_saved_notebook_holds_no_trace_of_its_tokens(tmp_path, monkeypatch):
             "%mcp_save u saved.json --calls",
             "tools.u.die()",
         ]
-        notebook = nbformat.v4.new_notebook(
-            cells=[nbformat.v4.new_code_cell(cell) for cell in cells]
-        )
+        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
         NotebookClient(
             notebook, timeout=90, allow_errors=True, resources={"metadata": {"path": tmp_path}}
         ).execute()
     errors = [
-        output.ename
-        for cell in notebook.cells
-        for output in cell.outputs
-        if output.output_type == "error"
+        output.ename for cell in notebook.cells for output in cell.outputs if output.output_type == "error"
     ]
     stored = nbformat.writes(notebook) + (tmp_path / "saved.json").read_text()
     assert errors == ["ConnectionLost"]

@@ -11,18 +11,14 @@ PATHS = sorted(NOTEBOOKS.glob("*.ipynb"))
 
 def outline(notebook):
     """The kinds of output that each cell has. The clock and the timings differ from run to run."""
-    return [
-        [output["output_type"] for output in cell.get("outputs", ())] for cell in notebook["cells"]
-    ]
+    return [[output["output_type"] for output in cell.get("outputs", ())] for cell in notebook["cells"]]
 
 
 @pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
 def test_a_notebook_runs_and_is_stored_with_its_outputs_and_no_widget_or_local_path(path):
     stored = path.read_text(encoding="utf-8")
     assert outline(executed(path)) == outline(json.loads(stored))
-    assert not re.findall(
-        r'jupyter\.widget|"stderr"|(?<![\w.#/])/(?:home|root|tmp|Users|var)/', stored
-    )
+    assert not re.findall(r'jupyter\.widget|"stderr"|(?<![\w.#/])/(?:home|root|tmp|Users|var)/', stored)
 
 
 def test_each_exercise_accepts_its_solution_and_explains_a_wrong_answer(kernel, tmp_path):

@@ -26,18 +26,14 @@ def test_a_server_answers_to_its_given_and_its_camel_case_name():
 
 def test_a_server_has_only_tools_as_attributes(tmp_path):
     names = ["keys", "name", "options", "_server"]
-    (tmp_path / "t.json").write_text(
-        json.dumps([{"name": name, "inputSchema": {}} for name in names])
-    )
+    (tmp_path / "t.json").write_text(json.dumps([{"name": name, "inputSchema": {}} for name in names]))
     connect("t", tmp_path / "t.json")
     assert dir(tools.t) == ["keys", "name", "options", "server"]
     assert [getattr(tools.t, name).schema for name in names] == [{}] * 4
 
 
 def test_an_unknown_name_suggests_and_is_an_attribute_error(github):
-    with pytest.raises(
-        AttributeError, match=r"github has no tool createIsue\. Did you mean createIssue\?"
-    ):
+    with pytest.raises(AttributeError, match=r"github has no tool createIsue\. Did you mean createIssue\?"):
         github.createIsue  # noqa: B018
     assert not hasattr(tools, "gitlab")
 
@@ -58,10 +54,7 @@ def test_a_tool_has_a_real_signature_and_docstring(github):
         "(*, state: Literal['open', 'closed', None] = None, label: str | None = None, "
         "per_page: int = 30) -> Result"
     )
-    assert (
-        "per_page : int, optional\n    The most to return. Default: 30."
-        in github.listIssues.__doc__
-    )
+    assert "per_page : int, optional\n    The most to return. Default: 30." in github.listIssues.__doc__
 
 
 def test_awkward_parameters_get_python_spellings(tmp_path):

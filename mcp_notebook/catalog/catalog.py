@@ -29,9 +29,7 @@ class Catalog:
     @collector_paused()
     def read(cls, server: str, definitions: Sequence[Json]) -> Catalog:
         if len(definitions) > MOST_TOOLS:
-            raise SchemaError(
-                f"{server} lists {len(definitions):,} tools, over the limit of {MOST_TOOLS:,}."
-            )
+            raise SchemaError(f"{server} lists {len(definitions):,} tools, over the limit of {MOST_TOOLS:,}.")
         tools: dict[str, Tool] = {}
         unlisted = []
         for number, definition in enumerate(definitions, start=1):

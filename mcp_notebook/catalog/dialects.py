@@ -26,13 +26,9 @@ class Dialect:
 
 
 DRAFT_2020 = Dialect(
-    "2020-12",
-    "https://json-schema.org/draft/2020-12/schema",
-    frozenset({"$recursiveRef", "additionalItems"}),
+    "2020-12", "https://json-schema.org/draft/2020-12/schema", frozenset({"$recursiveRef", "additionalItems"})
 )
-DRAFT_2019 = Dialect(
-    "2019-09", "https://json-schema.org/draft/2019-09/schema", frozenset(_SINCE_2020)
-)
+DRAFT_2019 = Dialect("2019-09", "https://json-schema.org/draft/2019-09/schema", frozenset(_SINCE_2020))
 DRAFT_7 = Dialect(
     "draft-07",
     "http://json-schema.org/draft-07/schema#",
@@ -40,10 +36,7 @@ DRAFT_7 = Dialect(
     ref_hides_siblings=True,
 )
 DRAFT_6 = Dialect(
-    "draft-06",
-    "http://json-schema.org/draft-06/schema#",
-    DRAFT_7.ignored | _SINCE_7,
-    ref_hides_siblings=True,
+    "draft-06", "http://json-schema.org/draft-06/schema#", DRAFT_7.ignored | _SINCE_7, ref_hides_siblings=True
 )
 DRAFT_4 = Dialect(
     "draft-04",

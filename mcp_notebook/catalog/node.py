@@ -63,13 +63,7 @@ class Node:
         if self.is_leaf:
             return ()
         named = (*self.properties.values(), *self.patterns.values())
-        return (
-            *named,
-            *self.slots,
-            *filter(None, (self.extra, self.items)),
-            *self.alongside,
-            *self.tests,
-        )
+        return (*named, *self.slots, *filter(None, (self.extra, self.items)), *self.alongside, *self.tests)
 
     def reachable(self) -> list[Node]:
         """This node and all that it leads to, each once."""

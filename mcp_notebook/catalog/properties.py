@@ -60,9 +60,7 @@ class PropertyMap:
     def _swaps(self, place: Place) -> dict[str, str]:
         """Names trade places, so that an unlisted `orderBy` survives beside a listed `order_by`."""
         if place not in self._tables:
-            names = (
-                n for node in place.nodes for n in node.mentioned if (node, n) in self._renamed
-            )
+            names = (n for node in place.nodes for n in node.mentioned if (node, n) in self._renamed)
             pairs = {name: camel_property(name) for name in names}
             self._tables[place] = pairs | {new: old for old, new in pairs.items()}
         return self._tables[place]

@@ -85,9 +85,7 @@ class Reader:
 
     def _read_within(self, node: Node, raw: JsonObject, base: str, depth: int) -> None:
         def read(sub: Json, keyword: str, step: str | int | None = None) -> Node:
-            pointer = f"{node.pointer}/{keyword}" + (
-                "" if step is None else f"/{escape_step(step)}"
-            )
+            pointer = f"{node.pointer}/{keyword}" + ("" if step is None else f"/{escape_step(step)}")
             return self._read(sub, pointer, base, depth)
 
         _link(node, read)

@@ -106,9 +106,7 @@ def _adapt(raw: Json, node: Node, is_broken: bool) -> None:
     if "pattern" in node.keywords and not _compiles(raw["pattern"]):
         del raw["pattern"]
     if not all(map(_compiles, node.patterns)):
-        raw["patternProperties"] = {
-            p: s for p, s in raw["patternProperties"].items() if _compiles(p)
-        }
+        raw["patternProperties"] = {p: s for p, s in raw["patternProperties"].items() if _compiles(p)}
         raw.pop("additionalProperties", None)
 
 

@@ -49,9 +49,7 @@ class Tool:
 
         input_schema, output_schema = schema("inputSchema"), schema("outputSchema")
         if definition.get("inputSchema") is None:
-            problems.append(
-                Problem(name, "", "lacks the field inputSchema, which every tool needs")
-            )
+            problems.append(Problem(name, "", "lacks the field inputSchema, which every tool needs"))
         return cls(name, definition, input_schema, output_schema, tuple(problems))
 
     @property

@@ -12,9 +12,7 @@ from mcp_notebook.sources.configs.config import Config
 
 
 def add_source(parser: Parser) -> None:
-    parser.add_argument(
-        "--name", help="the server's name (the file's stem); with --config, the one to start"
-    )
+    parser.add_argument("--name", help="the server's name (the file's stem); with --config, the one to start")
     add_connection_options(parser)
     parser.epilog = "SOURCE is a file, a URL, --demo, --config FILE, or at the very end -- COMMAND…"
 
@@ -36,9 +34,7 @@ def connect_source(location: str | None, options: Options) -> list[str]:
             session.console.tell(line)
         return outcomes.failed
     plan = plan_for(
-        options.name or _default_name(location, options),
-        location or options.command or None,
-        options,
+        options.name or _default_name(location, options), location or options.command or None, options
     )
     session.wait(lambda user: session.attach(plan, user))
     return []

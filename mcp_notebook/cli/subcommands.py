@@ -39,15 +39,12 @@ def _connect(parser: Parser, words: Sequence[str]) -> tuple[Options, list[str]]:
 
 
 def _selection(parser: Parser, words: Sequence[str]) -> tuple[Options, list[Part], list[str]]:
-    parser.add_argument(
-        "--tool", action="append", default=[], help="only this tool; takes * and may repeat"
-    )
+    parser.add_argument("--tool", action="append", default=[], help="only this tool; takes * and may repeat")
     parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="write to a file")
     options, failures = _connect(parser, words)
     servers = session.servers.values()
     catalogs = [
-        session.inferred_catalog(s) if getattr(options, "infer", False) else s.catalog
-        for s in servers
+        session.inferred_catalog(s) if getattr(options, "infer", False) else s.catalog for s in servers
     ]
     return options, list(select(catalogs, [_qualified(name) for name in options.tool])), failures
 
@@ -69,9 +66,7 @@ def _finish(text: str, options: Options, parts: Sequence[Part], failures: list[s
         sys.stdout.write(text)
     for part in parts:
         whole = part.only is None
-        failures += map(
-            str, part.catalog.problems if whole else (p for t in part.tools for p in t.problems)
-        )
+        failures += map(str, part.catalog.problems if whole else (p for t in part.tools for p in t.problems))
         for notice in part.catalog.notices if whole else ():
             session.console.tell(notice)
     return _status(failures)
@@ -92,9 +87,7 @@ def types(parser: Parser, words: Sequence[str]) -> int:
     WORKER.warm_up()
     options, parts, failures = _selection(parser, words)
     module = session.types.module(parts, options.properties or "camel")
-    return _finish(
-        module.client if options.client else module.declarations, options, parts, failures
-    )
+    return _finish(module.client if options.client else module.declarations, options, parts, failures)
 
 
 def openapi(parser: Parser, words: Sequence[str]) -> int:
@@ -105,14 +98,10 @@ def openapi(parser: Parser, words: Sequence[str]) -> int:
 
 def list_tools(parser: Parser, words: Sequence[str]) -> int:
     """List the tools."""
-    parser.add_argument(
-        "--format", choices=("text", "json"), help="json prints a tools/list answer"
-    )
+    parser.add_argument("--format", choices=("text", "json"), help="json prints a tools/list answer")
     options, parts, failures = _selection(parser, words)
     if options.format == "json":
-        text = pretty(
-            mask_json({"tools": [tool.definition for part in parts for tool in part.tools]})
-        )
+        text = pretty(mask_json({"tools": [tool.definition for part in parts for tool in part.tools]}))
     else:
         text = tool_list(parts, limit=None).text
     return _finish(text, options, parts, failures)
@@ -126,9 +115,7 @@ def call(parser: Parser, words: Sequence[str]) -> int:
     add_source(parser)
     end = words.index("--") if "--" in words else len(words)
     head = sorted(words[:end], key=lambda word: word != "--demo")
-    is_named = end < len(words) or any(
-        word.partition("=")[0] in ("--demo", "--config") for word in head
-    )
+    is_named = end < len(words) or any(word.partition("=")[0] in ("--demo", "--config") for word in head)
     positionals = parser.positionals(head)[0 if is_named else 1 :]
     split = positionals[0] + 1 if positionals else len(head)
     options = _read(parser, [*head[:split], *words[end:]])
@@ -204,9 +191,7 @@ def diff(parser: Parser, words: Sequence[str]) -> int:
 
     def live(location: str | None) -> Catalog:
         if _status(connect_source(location, options)) or len(session.servers) != 1:
-            raise UsageError(
-                "A diff needs exactly one new server. With --config, choose it with --name."
-            )
+            raise UsageError("A diff needs exactly one new server. With --config, choose it with --name.")
         return session.catalogs[0]
 
     old = catalog_in(options.old)

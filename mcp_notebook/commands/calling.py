@@ -33,9 +33,7 @@ def call_by_flags(
         return result
     if chosen == "text" and result.content:
         texts = (
-            b["text"]
-            if b.get("type") == "text" and isinstance(b.get("text"), str)
-            else block_view(b).text
+            b["text"] if b.get("type") == "text" and isinstance(b.get("text"), str) else block_view(b).text
             for b in result.content
         )
         print(printable("\n".join(texts)))

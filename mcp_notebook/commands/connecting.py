@@ -56,20 +56,12 @@ def plan_for(name: str, source: str | Sequence[str] | None, options: Options) ->
 
 def _with_options(plan: Plan, options: Options) -> Plan:
     include, exclude = (
-        tuple(n for each in given for n in each.split(","))
-        for given in (options.include, options.exclude)
+        tuple(n for each in given for n in each.split(",")) for given in (options.include, options.exclude)
     )
     plan = replace(
-        plan,
-        protocol=options.protocol,
-        include=include or plan.include,
-        exclude=plan.exclude + exclude,
+        plan, protocol=options.protocol, include=include or plan.include, exclude=plan.exclude + exclude
     )
-    return (
-        plan
-        if options.timeout is None
-        else replace(plan, timeout=options.timeout, start_timeout=None)
-    )
+    return plan if options.timeout is None else replace(plan, timeout=options.timeout, start_timeout=None)
 
 
 def greeting(server: Server, is_new: bool) -> str:
@@ -105,14 +97,10 @@ def connect_config(
         if not entry.is_launchable:
             outcomes.skipped.append(f"Skipped {entry.name}: it has no command or URL.")
         elif entry.is_disabled and not names:
-            outcomes.skipped.append(
-                f"Skipped {entry.name}: it is disabled. Name it to start it anyway."
-            )
+            outcomes.skipped.append(f"Skipped {entry.name}: it is disabled. Name it to start it anyway.")
         else:
             try:
-                plans.append(
-                    _with_sign_in(_with_options(entry.plan(session.timeout), options), options)
-                )
+                plans.append(_with_sign_in(_with_options(entry.plan(session.timeout), options), options))
             except McpNotebookError as error:
                 outcomes.failed.append(f"{entry.name}: {error}")
 
@@ -144,17 +132,10 @@ def known_configs() -> View:
         try:
             entries = Config.read(path, lambda *_: None).entries.values()
         except UsageError as error:
-            if "not an MCP client's config" not in str(
-                error
-            ):  # most settings files have no servers
+            if "not an MCP client's config" not in str(error):  # most settings files have no servers
                 rows.append((str(path), str(error)))
             continue
-        rows.append(
-            (
-                str(path),
-                ", ".join(e.name + " (disabled)" * e.is_disabled for e in entries) or "none",
-            )
-        )
+        rows.append((str(path), ", ".join(e.name + " (disabled)" * e.is_disabled for e in entries) or "none"))
     if not rows:
         return remark("No client's config is in its usual place. Name one with --config FILE.")
     return table(("Config, for --config FILE [NAME…]", "Servers"), rows)

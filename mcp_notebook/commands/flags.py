@@ -48,22 +48,16 @@ def flag_help(label: str, tool: Tool) -> str:
     rows = []
     for flag, parameter in listed_flags(tool.input.root) if tool.input else ():
         kinds = parameter.node.kinds - {"null"} if parameter.node else ALL_KINDS
-        spelling = (
-            f"--{flag}, --no-{flag}"
-            if kinds == {"boolean"}
-            else f"--{flag} {outline(parameter.node)}"
+        spelling = f"--{flag}, --no-{flag}" if kinds == {"boolean"} else f"--{flag} {outline(parameter.node)}"
+        marks = ["Required."] * (parameter.required and "." not in flag) + ["Repeat for each item."] * (
+            kinds == {"array"}
         )
-        marks = ["Required."] * (parameter.required and "." not in flag) + [
-            "Repeat for each item."
-        ] * (kinds == {"array"})
         rows.append((spelling, " ".join([*marks, describe(parameter)])))
     ours = "--json OBJECT gives all arguments at once, and --format text|json chooses the output."
     clash = "Where the tool has a flag of the same name, put ours before the tool's name."
     width = max((len(row[0]) for row in rows), default=0)
     lines = [f"  {row[0]:{min(width, 44)}} {row[1]}".rstrip() for row in rows]
-    return "\n\n".join(
-        filter(None, [label, tool.description.strip(), "\n".join(lines), f"{ours}\n{clash}"])
-    )
+    return "\n\n".join(filter(None, [label, tool.description.strip(), "\n".join(lines), f"{ours}\n{clash}"]))
 
 
 def _find(node: Node | None, name: str) -> _Flag | None:
@@ -71,10 +65,7 @@ def _find(node: Node | None, name: str) -> _Flag | None:
     parameters = parameters_of(node) if node else []
     exact = {p.name: p for p in parameters}
     by_flag = {_spelt(p, parameters): p for p in parameters}
-    for head, rest in (
-        (name, ""),
-        *((name[: m.start()], name[m.end() :]) for m in re.finditer(r"\.", name)),
-    ):
+    for head, rest in ((name, ""), *((name[: m.start()], name[m.end() :]) for m in re.finditer(r"\.", name))):
         is_plain = "." not in head
         if (
             parameter := exact.get(head)
@@ -92,8 +83,7 @@ def _find_unlisted(root: Node | None, name: str) -> _Flag | None:
         holder = _find(root, name[:at])
         if holder and "object" in holder.kinds and _takes_any_key(holder.node):
             return _Flag(
-                (*holder.path, name[at + 1 :]),
-                holder.node and (holder.node.ref or holder.node).extra,
+                (*holder.path, name[at + 1 :]), holder.node and (holder.node.ref or holder.node).extra
             )
     return _Flag((name,), root and root.extra) if _takes_any_key(root) else None
 
@@ -102,9 +92,7 @@ def _takes_any_key(node: Node | None) -> bool:
     return node is None or Place.of(node).is_open
 
 
-def parse_flags(
-    tool: Tool, words: Sequence[str], whole: str | None
-) -> tuple[JsonObject, dict[str, str]]:
+def parse_flags(tool: Tool, words: Sequence[str], whole: str | None) -> tuple[JsonObject, dict[str, str]]:
     """The arguments, and any of our own flags that the tool has no parameter for."""
     root = tool.input.root if tool.input else None
     given: dict[tuple[str, ...], Json] = {}
@@ -112,9 +100,7 @@ def parse_flags(
     remaining = list(words)
     while remaining:
         word = remaining.pop(0)
-        name, has_value, text = (
-            ("--help" if word == "-h" else word).removeprefix("--").partition("=")
-        )
+        name, has_value, text = ("--help" if word == "-h" else word).removeprefix("--").partition("=")
         if not word.startswith("-"):
             raise InvalidArguments(
                 f"{word} belongs to no flag. Quote a value with spaces, and repeat a flag for a list."
@@ -130,17 +116,13 @@ def parse_flags(
             given[flag.path] = _combined(given.get(flag.path), value, flag.node)
         else:
             known = [f"--{each}" for each, _ in listed_flags(root)] if root else []
-            raise InvalidArguments(
-                f"{tool.name} has no flag --{name}. {suggestion(f'--{name}', known)}"
-            )
+            raise InvalidArguments(f"{tool.name} has no flag --{name}. {suggestion(f'--{name}', known)}")
     return _assembled(ours.get("json", whole), given), ours
 
 
 def _next_value(flag: str, remaining: list[str]) -> str:
     if not remaining or remaining[0].startswith("--"):
-        raise InvalidArguments(
-            f"{flag} needs a value. Write {flag}=VALUE if it starts with dashes."
-        )
+        raise InvalidArguments(f"{flag} needs a value. Write {flag}=VALUE if it starts with dashes.")
     return remaining.pop(0)
 
 
@@ -167,11 +149,7 @@ def _typed(text: str, node: Node | None) -> Json:
     if is_text:
         return text
     try:
-        value = (
-            _BOOLEANS[text.lower()]
-            if text.lower() in _BOOLEANS
-            else json.loads(text, parse_constant=str)
-        )
+        value = _BOOLEANS[text.lower()] if text.lower() in _BOOLEANS else json.loads(text, parse_constant=str)
     except (ValueError, RecursionError):
         return (
             int(text)
@@ -185,9 +163,7 @@ def _assembled(whole: str | None, given: dict[tuple[str, ...], Json]) -> JsonObj
     try:
         arguments = json.loads(whole) if whole is not None else {}
     except (ValueError, RecursionError) as error:
-        raise InvalidArguments(
-            f"--json is not valid JSON: {error}. Put it in single quotes."
-        ) from None
+        raise InvalidArguments(f"--json is not valid JSON: {error}. Put it in single quotes.") from None
     if not isinstance(arguments, dict):
         raise InvalidArguments('--json takes an object, as in --json \'{"title": "Crash"}\'.')
     for (*parents, name), value in sorted(given.items(), key=lambda item: len(item[0])):
@@ -195,8 +171,6 @@ def _assembled(whole: str | None, given: dict[tuple[str, ...], Json]) -> JsonObj
         for parent in parents:
             holder = holder.setdefault(parent, {})
             if not isinstance(holder, dict):
-                raise InvalidArguments(
-                    f"{parent} was given both as a value and as an object. Choose one."
-                )
+                raise InvalidArguments(f"{parent} was given both as a value and as an object. Choose one.")
         holder[name] = value
     return arguments

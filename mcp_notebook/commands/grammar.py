@@ -32,9 +32,7 @@ class Parser(argparse.ArgumentParser):
     def read(self, words: Sequence[str]) -> Options:
         # As with Deno, a grant's list follows `=`, so that a bare grant cannot swallow the next word.
         grants = {f"--allow-{kind}" for kind in GRANTS}
-        return self.parse_intermixed_args(
-            [f"{word}=" if word in grants else word for word in words]
-        )
+        return self.parse_intermixed_args([f"{word}=" if word in grants else word for word in words])
 
     def positionals(self, words: Sequence[str]) -> list[int]:
         """Where the words are that are neither our options nor their values."""
@@ -53,13 +51,7 @@ class Parser(argparse.ArgumentParser):
 def add_connection_options(parser: Parser) -> None:
     add = parser.add_argument_group("connecting").add_argument
     add("--demo", action="store_true", help="the built-in offline issue tracker")
-    add(
-        "--config",
-        nargs="?",
-        const="",
-        metavar="FILE",
-        help="the servers in another client's config",
-    )
+    add("--config", nargs="?", const="", metavar="FILE", help="the servers in another client's config")
     add(
         "--env",
         action="append",
@@ -71,28 +63,12 @@ def add_connection_options(parser: Parser) -> None:
     add("--cwd", metavar="DIR", help="where a command runs")
     add("--container", metavar="NAME", help="run the command in this container, by docker exec -i")
     add("--header", action="append", default=[], metavar='"K: V"', help="an HTTP header for a URL")
-    add(
-        "--transport",
-        choices=get_args(HttpTransport),
-        default="auto",
-        help="auto tries http, then sse",
-    )
+    add("--transport", choices=get_args(HttpTransport), default="auto", help="auto tries http, then sse")
     add("--oauth", choices=get_args(SignIn), default="auto", help="how to sign in to a URL")
     add("--keep-tokens", action="store_true", help="keep OAuth tokens on disk, for later kernels")
-    add(
-        "--protocol",
-        choices=get_args(Protocol),
-        default="auto",
-        help="legacy is 2025-11-25 or older",
-    )
+    add("--protocol", choices=get_args(Protocol), default="auto", help="legacy is 2025-11-25 or older")
     add("--timeout", type=float, metavar="SECONDS", help="for connecting, and for each call (60)")
-    add(
-        "--include",
-        action="append",
-        default=[],
-        metavar="TOOL",
-        help="only these tools; takes * and commas",
-    )
+    add("--include", action="append", default=[], metavar="TOOL", help="only these tools; takes * and commas")
     add("--exclude", action="append", default=[], metavar="TOOL", help="not these tools")
 
 
@@ -106,9 +82,7 @@ def add_type_options(parser: Parser) -> None:
 
 
 def add_call_options(parser: Parser) -> None:
-    parser.add_argument(
-        "--json", metavar="OBJECT", help="all the arguments at once; flags are added to it"
-    )
+    parser.add_argument("--json", metavar="OBJECT", help="all the arguments at once; flags are added to it")
     parser.add_argument(
         "--format", choices=("text", "json"), help="print the result's text, or its data as JSON"
     )
@@ -123,13 +97,9 @@ def add_script_options(parser: Parser) -> None:
 
 
 def granted(options: Options) -> dict[str, str]:
-    return {
-        kind: scope for kind in GRANTS if (scope := getattr(options, f"allow_{kind}")) is not None
-    }
+    return {kind: scope for kind in GRANTS if (scope := getattr(options, f"allow_{kind}")) is not None}
 
 
 def add_save_options(parser: Parser) -> None:
     parser.add_argument("--calls", action="store_true", help="add the recorded calls, for replay")
-    parser.add_argument(
-        "--force", action="store_true", help="overwrite a file that is not a snapshot"
-    )
+    parser.add_argument("--force", action="store_true", help="overwrite a file that is not a snapshot")

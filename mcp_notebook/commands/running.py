@@ -12,9 +12,7 @@ from mcp_notebook.gateway.scripts import Script, run_script
 
 def run(script: Script, gateway: Gateway, *, check_only: bool) -> Json:
     def write(line: str, is_error: bool) -> None:
-        print(
-            line, file=sys.stderr if is_error else sys.stdout, flush=not session.console.is_notebook
-        )
+        print(line, file=sys.stderr if is_error else sys.stdout, flush=not session.console.is_notebook)
 
     async def work(user: ConsoleUser) -> Json:
         def on_output(line: str, is_error: bool) -> None:

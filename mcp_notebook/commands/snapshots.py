@@ -21,9 +21,7 @@ def save(server: Server, path: Path, options: Options) -> str:
     calls = session.recorded_calls(server) if options.calls else []
     tools = [tool.definition for tool in server.catalog.tools.values()]
     snapshot.save(
-        snapshot.Snapshot(server.connection.info, tools, calls),
-        path.expanduser(),
-        force=options.force,
+        snapshot.Snapshot(server.connection.info, tools, calls), path.expanduser(), force=options.force
     )
     counted = [
         f"{len(items)} {noun}{'' if len(items) == 1 else 's'}"
@@ -31,9 +29,7 @@ def save(server: Server, path: Path, options: Options) -> str:
     ]
     told = f"Saved {' and '.join(counted[: 2 if options.calls else 1])} of {server.name} to {path}."
     if options.calls and (dropped := session.history.dropped[server.number]):
-        told += (
-            f" {dropped:,} older or larger calls are missing, as the history had no room for them."
-        )
+        told += f" {dropped:,} older or larger calls are missing, as the history had no room for them."
     return told
 
 
@@ -58,7 +54,5 @@ class Diff:
         return repr(report(self._changes))
 
     def _repr_html_(self) -> str:
-        types = typescript_changes(
-            self._changes, self._old, self._new, session.types, session.properties
-        )
+        types = typescript_changes(self._changes, self._old, self._new, session.types, session.properties)
         return joined([report(self._changes), types])._repr_html_()

@@ -2,13 +2,7 @@
 
 from mcp_notebook.connections.exchange import Exchange
 from mcp_notebook.connections.stdio import StdioServer
-from mcp_notebook.errors import (
-    CallTimeout,
-    ConnectError,
-    ConnectionLost,
-    McpNotebookError,
-    ToolError,
-)
+from mcp_notebook.errors import CallTimeout, ConnectError, ConnectionLost, McpNotebookError, ToolError
 from mcp_notebook.masking import shorten
 
 _STATUS_ADVICE = {
@@ -25,9 +19,7 @@ _MAY_HAVE_RUN = "The call may have run, so it was not repeated."
 
 
 def _status_sentence(name: str, exchange: Exchange, status: int) -> str:
-    advice = _STATUS_ADVICE.get(
-        status, "The fault is the server's: try again later, or see its log."
-    )
+    advice = _STATUS_ADVICE.get(status, "The fault is the server's: try again later, or see its log.")
     if wait := exchange.http_headers.get("retry-after"):
         advice += f" It asks for Retry-After: {shorten(wait, 40)}."
     return f"{name} answered HTTP {status}. {advice}"
@@ -58,9 +50,7 @@ def is_forgotten_session(error: BaseException, exchange: Exchange) -> bool:
     return is_turned_away or isinstance(error, SessionNotFoundError)
 
 
-def connect_error(
-    name: str, error: Exception, exchange: Exchange, stdio: StdioServer | None
-) -> ConnectError:
+def connect_error(name: str, error: Exception, exchange: Exchange, stdio: StdioServer | None) -> ConnectError:
     last_words = stdio.last_words if stdio else ""
     if isinstance(error, ConnectError):
         return error
@@ -106,8 +96,6 @@ def request_error(
     status = exchange.http_status
     if status and status >= 500:
         return ConnectionLost(f"{_status_sentence(name, exchange, status)} {_MAY_HAVE_RUN}")
-    if (
-        status in _STATUS_ADVICE and status != 400
-    ):  # the new protocol sends a call's own errors as 400
+    if status in _STATUS_ADVICE and status != 400:  # the new protocol sends a call's own errors as 400
         return ConnectError(_status_sentence(name, exchange, status))
     return ToolError(_reason(error))

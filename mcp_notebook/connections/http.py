@@ -18,9 +18,7 @@ _NOTIFICATION_TIMEOUT = 2.0
 
 
 @contextlib.asynccontextmanager
-async def http_channel(
-    target: Url, auth: httpx2.Auth | None, *, is_sse: bool
-) -> AsyncIterator[Channel]:
+async def http_channel(target: Url, auth: httpx2.Auth | None, *, is_sse: bool) -> AsyncIterator[Channel]:
     client = httpx2.AsyncClient(
         headers=dict(target.headers),
         auth=auth,
@@ -31,9 +29,7 @@ async def http_channel(
     async with contextlib.AsyncExitStack() as stack:
         if is_sse:
             transport = sse_client(
-                target.url,
-                httpx_client_factory=lambda *_, **__: client,
-                max_sse_event_size=LARGEST_MESSAGE,
+                target.url, httpx_client_factory=lambda *_, **__: client, max_sse_event_size=LARGEST_MESSAGE
             )
         else:
             transport = streamable_http_client(
@@ -48,9 +44,7 @@ async def http_channel(
 
 async def _before_request(request: httpx2.Request) -> None:
     masking.note_value("authorization", request.headers.get("authorization", ""))
-    is_notification = (
-        request.method == "POST" and b'"method":"notifications/' in request.content[:60]
-    )
+    is_notification = request.method == "POST" and b'"method":"notifications/' in request.content[:60]
     if is_notification or request.method == "DELETE":
         request.extensions["timeout"] = httpx2.Timeout(_NOTIFICATION_TIMEOUT).as_dict()
 
@@ -74,9 +68,7 @@ class _Bounded(httpx2.AsyncByteStream):
         async for chunk in self._stream:
             size += len(chunk)
             if size > LARGEST_MESSAGE:
-                raise httpx2.ReadError(
-                    f"the answer is over the limit of {LARGEST_MESSAGE // 10**6} MB"
-                )
+                raise httpx2.ReadError(f"the answer is over the limit of {LARGEST_MESSAGE // 10**6} MB")
             yield chunk
 
     async def aclose(self) -> None:

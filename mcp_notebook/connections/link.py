@@ -36,9 +36,7 @@ _PAYLOAD_KEYS = {
 
 
 class Link:
-    def __init__(
-        self, name: str, log: ServerLog, protocol: Protocol, on_tools_changed: Callable[[], None]
-    ):
+    def __init__(self, name: str, log: ServerLog, protocol: Protocol, on_tools_changed: Callable[[], None]):
         self._name = name
         self._log = log
         self._protocol = protocol
@@ -116,11 +114,7 @@ class Link:
     async def _listening(self) -> AsyncIterator[None]:
         """Under the new protocol, a server tells of changes only on a stream that we hold open."""
         tools = self._client.server_capabilities.tools
-        if not (
-            self._client.protocol_version in MODERN_PROTOCOL_VERSIONS
-            and tools
-            and tools.list_changed
-        ):
+        if not (self._client.protocol_version in MODERN_PROTOCOL_VERSIONS and tools and tools.list_changed):
             yield
             return
         subscribed = asyncio.Event()
@@ -150,9 +144,7 @@ class Link:
     async def request(self, method: str, params: JsonObject, exchange: Exchange) -> JsonObject:
         client = self._client
         if method == "tools/call":
-            await client.call_tool(
-                params["name"], params["arguments"], progress_callback=exchange.report
-            )
+            await client.call_tool(params["name"], params["arguments"], progress_callback=exchange.report)
         elif method == "prompts/get":
             await client.get_prompt(params["name"], params["arguments"])
         elif method == "resources/read":
@@ -186,9 +178,7 @@ class Link:
             entries += page
             if is_last:
                 return entries
-        warning = (
-            f"The pages of {method} never end, so only the first {len(entries):,} entries are used."
-        )
+        warning = f"The pages of {method} never end, so only the first {len(entries):,} entries are used."
         self._log.add("client", warning)
         exchange.user.tell(f"{self._name}: {warning}")
         return entries

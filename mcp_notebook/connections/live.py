@@ -39,18 +39,14 @@ _remembered: dict[object, Approach] = {}
 
 
 class LiveConnection(Connection):
-    def __init__(
-        self, name: str, target: LiveTarget, protocol: Protocol, start_timeout: float
-    ) -> None:
+    def __init__(self, name: str, target: LiveTarget, protocol: Protocol, start_timeout: float) -> None:
         super().__init__(name)
         self._target = target
         self._start_timeout = start_timeout
         self._key = (protocol, getattr(target, "argv", None) or getattr(target, "url", None))
         self._approach = _remembered.get(self._key, Approach(protocol))
         if isinstance(target, Url):
-            is_sse = (
-                self._approach.is_sse if target.transport == "auto" else target.transport == "sse"
-            )
+            is_sse = self._approach.is_sse if target.transport == "auto" else target.transport == "sse"
             signs_in = target.oauth in ("browser", "paste")
             self._approach = Approach("legacy" if is_sse else protocol, is_sse, signs_in)
         self._on_tools: OnTools
@@ -135,9 +131,7 @@ class LiveConnection(Connection):
     async def _ready(self, exchange: Exchange) -> Link:
         async with self._connecting:
             if self._is_closed:
-                raise ConnectError(
-                    f"{self.name} is disconnected. Connect it again with %mcp_connect."
-                )
+                raise ConnectError(f"{self.name} is disconnected. Connect it again with %mcp_connect.")
             link = self._link
             if link and await self._is_usable(link):
                 return link
@@ -189,25 +183,17 @@ class LiveConnection(Connection):
             self._tools_changed(is_connected=True)
         return link
 
-    def _next_approach(
-        self, failed: Approach, error: Exception, exchange: Exchange
-    ) -> Approach | None:
+    def _next_approach(self, failed: Approach, error: Exception, exchange: Exchange) -> Approach | None:
         target = self._target
         if isinstance(error, McpNotebookError):
             return None
         if isinstance(target, Url):
             if exchange.http_status == 401:
-                offers_oauth = "resource_metadata" in exchange.http_headers.get(
-                    "www-authenticate", ""
-                )
+                offers_oauth = "resource_metadata" in exchange.http_headers.get("www-authenticate", "")
                 has_token = any(name.lower() == "authorization" for name in target.headers)
-                can_sign_in = target.oauth == "auto" and (
-                    exchange.user.can_answer or target.keep_tokens
-                )
+                can_sign_in = target.oauth == "auto" and (exchange.user.can_answer or target.keep_tokens)
                 return (
-                    replace(failed, signs_in=True)
-                    if offers_oauth and can_sign_in and not has_token
-                    else None
+                    replace(failed, signs_in=True) if offers_oauth and can_sign_in and not has_token else None
                 )
             if exchange.http_status in (400, 404, 405) and target.transport == "auto":
                 return replace(failed, protocol="legacy", is_sse=True)
@@ -236,9 +222,7 @@ class LiveConnection(Connection):
             channel = http.http_channel(target, auth, is_sse=approach.is_sse)
         else:
             channel = streams.memory_channel(target)
-        self._link = started = link.Link(
-            self.name, self.log, approach.protocol, self._tools_changed
-        )
+        self._link = started = link.Link(self.name, self.log, approach.protocol, self._tools_changed)
         self.info = await started.start(channel)
         return started
 

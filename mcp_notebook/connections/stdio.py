@@ -27,13 +27,7 @@ _INHERITED = (
     if sys.platform == "win32"
     else ("HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER")
 )
-_FOR_DOCKER = (
-    "DOCKER_HOST",
-    "DOCKER_CONTEXT",
-    "DOCKER_CONFIG",
-    "DOCKER_CERT_PATH",
-    "DOCKER_TLS_VERIFY",
-)
+_FOR_DOCKER = ("DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CONFIG", "DOCKER_CERT_PATH", "DOCKER_TLS_VERIFY")
 _WHERE_TO_GET = {"npx": "Node.js", "node": "Node.js", "uvx": "uv", "docker": "Docker"}
 _MESSAGE_START = re.compile(r'\{\s*"(?:jsonrpc|id|result|method|error)"')
 

@@ -22,9 +22,7 @@ from mcp_notebook.masking import shorten
 LONGEST_RECORDED = 4_000
 
 Incoming: TypeAlias = SessionMessage | Exception
-Channel: TypeAlias = tuple[
-    Callable[[], Awaitable[Incoming]], Callable[[SessionMessage], Awaitable[None]]
-]
+Channel: TypeAlias = tuple[Callable[[], Awaitable[Incoming]], Callable[[SessionMessage], Awaitable[None]]]
 """A function to receive and one to send. The first raises `anyio.EndOfStream` at the end."""
 
 
@@ -107,8 +105,7 @@ class Tap:
         """The old protocol does not say which call a question belongs to. This is the best guess."""
         exchanges = list(self.in_flight.values())
         return next(
-            (e for e in reversed(exchanges) if e.user.can_answer),
-            exchanges[-1] if exchanges else None,
+            (e for e in reversed(exchanges) if e.user.can_answer), exchanges[-1] if exchanges else None
         )
 
     def _observe(self, fields: JsonObject) -> None:
@@ -123,8 +120,7 @@ class Tap:
         if method == "notifications/message":
             data = params.get("data")
             self._log.add(
-                "log",
-                f"{params.get('level')}: {data if isinstance(data, str) else json.dumps(data)}",
+                "log", f"{params.get('level')}: {data if isinstance(data, str) else json.dumps(data)}"
             )
         elif method == "notifications/tools/list_changed":
             self._on_tools_changed()

@@ -39,9 +39,7 @@ class Mailbox:
                     future.set_exception(RuntimeError("it was interrupted"))
                     raise
                 except (Exception, SystemExit) as error:
-                    future.set_exception(
-                        error if isinstance(error, Exception) else RuntimeError(repr(error))
-                    )
+                    future.set_exception(error if isinstance(error, Exception) else RuntimeError(repr(error)))
 
         self.post(job)
         return await asyncio.wrap_future(future)

@@ -30,9 +30,7 @@ class Gateway:
         try:
             listener = socket.create_server(("127.0.0.1", port))
         except (OSError, OverflowError) as error:
-            raise UsageError(
-                f"The gateway cannot listen on port {port}: {error}. Choose another."
-            ) from None
+            raise UsageError(f"The gateway cannot listen on port {port}: {error}. Choose another.") from None
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port, secret = listener.getsockname()[1], secrets.token_hex(16)
         masking.add_secret(secret)
@@ -69,9 +67,7 @@ class Gateway:
     def _regenerate(self) -> None:
         def regenerate() -> None:
             self._types.clear()
-            with contextlib.suppress(
-                GenerationError
-            ):  # the next request tries again, and reports it
+            with contextlib.suppress(GenerationError):  # the next request tries again, and reports it
                 self.module()
 
         keep(asyncio.get_running_loop().run_in_executor(None, regenerate))

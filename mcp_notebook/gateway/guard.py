@@ -19,14 +19,10 @@ class Guard:
         headers = Headers(scope=scope)
         given, _, rest = scope["raw_path"].removeprefix(b"/").partition(b"/")
         is_local = headers.get("host", "").lower() in self._hosts
-        is_foreign = any(
-            o.removeprefix("http://") not in self._hosts for o in headers.getlist("origin")
-        )
+        is_foreign = any(o.removeprefix("http://") not in self._hosts for o in headers.getlist("origin"))
         if is_local and not is_foreign and hmac.compare_digest(given, self._secret):
             # Routes see the path still escaped, so that a name may hold a slash.
             await self._app({**scope, "path": "/" + rest.decode("latin-1")}, receive, send)
         else:
-            refusal = UsageError(
-                "Refused. Use the gateway's whole URL, from a program on its machine."
-            )
+            refusal = UsageError("Refused. Use the gateway's whole URL, from a program on its machine.")
             await error_reply(refusal, status=403)(scope, receive, send)

@@ -16,12 +16,7 @@ _FOR_FETCHING = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "NPM_CONFIG_REGISTRY",
 def deno_flags(granted: Mapping[str, str], url: str, script: Path) -> dict[str, str]:
     """Deno's flag for each permission. A grant is a comma-separated list, or empty for everything."""
     address = urlsplit(url).netloc
-    always = {
-        "net": address,
-        "import": address,
-        "env": URL_VARIABLE,
-        "read": str(script).replace(",", ",,"),
-    }
+    always = {"net": address, "import": address, "env": URL_VARIABLE, "read": str(script).replace(",", ",,")}
     flags = {}
     for kind in GRANTS:
         if granted.get(kind) == "":

@@ -17,13 +17,7 @@ from mcp_notebook.catalog.selection import Part, select
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.catalog.values import Json
 from mcp_notebook.connections.exchange import NOBODY
-from mcp_notebook.errors import (
-    InvalidArguments,
-    McpNotebookError,
-    UnknownName,
-    UsageError,
-    printable,
-)
+from mcp_notebook.errors import InvalidArguments, McpNotebookError, UnknownName, UsageError, printable
 from mcp_notebook.gateway.replies import error_reply, json_reply
 from mcp_notebook.masking import mask_json
 from mcp_notebook.openapi.document import route
@@ -59,11 +53,7 @@ class Routes:
 
     async def _servers(self, request: Request) -> Response:
         servers = [
-            {
-                "name": server.name,
-                "state": server.connection.state,
-                "tools": len(server.catalog.tools),
-            }
+            {"name": server.name, "state": server.connection.state, "tools": len(server.catalog.tools)}
             for server in self._session.servers.values()
         ]
         return json_reply(mask_json(servers))
@@ -98,15 +88,10 @@ class Routes:
         names, tools = request.query_params.getlist("server"), request.query_params.getlist("tool")
         if not names:
             if tools:
-                raise UsageError(
-                    "A tool filter needs its server, as in ?server=github&tool=createIssue."
-                )
+                raise UsageError("A tool filter needs its server, as in ?server=github&tool=createIssue.")
             return list(select(self._session.catalogs, []))
         catalogs = dict.fromkeys(self._session.find(name).catalog for name in names)
-        return [
-            Part(c, tuple(dict.fromkeys(c.find(tool).name for tool in tools)) or None)
-            for c in catalogs
-        ]
+        return [Part(c, tuple(dict.fromkeys(c.find(tool).name for tool in tools)) or None) for c in catalogs]
 
     async def _call(self, request: Request) -> Response:
         name = unquote(request.path_params["name"])
@@ -117,9 +102,7 @@ class Routes:
             if is_camel and tool.input_names:
                 arguments = tool.input_names.to_wire(arguments)
             options = CallOptions(respell=False)
-            call = asyncio.ensure_future(
-                self._session.call(server, tool, arguments, self.user, options)
-            )
+            call = asyncio.ensure_future(self._session.call(server, tool, arguments, self.user, options))
             # With the body read, the next thing to arrive can only be word that the caller has gone.
             gone = asyncio.ensure_future(request.receive())
             try:
@@ -136,15 +119,11 @@ class Routes:
             return error_reply(InvalidArguments("The body is nested too deeply."), name)
         except McpNotebookError as error:
             return error_reply(error, name)
-        return json_reply(
-            tool.output_names.to_camel(data) if is_camel and tool.output_names else data
-        )
+        return json_reply(tool.output_names.to_camel(data) if is_camel and tool.output_names else data)
 
     def _addressed(self, escaped: str) -> tuple[Server, Tool]:
         """Either name may hold `__`, so each place to split is tried, the shortest server first."""
-        miss = UnknownName(
-            f"{unquote(escaped)} is not of the form SERVER__TOOL. GET /tools lists them."
-        )
+        miss = UnknownName(f"{unquote(escaped)} is not of the form SERVER__TOOL. GET /tools lists them.")
         has_found_server = False
         for at in (at for at in range(len(escaped)) if escaped.startswith("__", at)):
             server = None

@@ -73,8 +73,7 @@ class _Run:
         self._folder = folder
         # Declarations go last, so that the script's lines keep their numbers.
         declared = (
-            f'declare const {n}: import("./inputs.ts").CellInputsParams["{n}"];'
-            for n in script.inputs
+            f'declare const {n}: import("./inputs.ts").CellInputsParams["{n}"];' for n in script.inputs
         )
         self._text = "\n".join([script.source, *declared, "export {};"])
         self._path = script.path.resolve() if script.path else folder / "cell.ts"
@@ -111,8 +110,7 @@ class _Run:
         status = await self._deno(arguments, b"", lambda _, line: lines.append(line))
         text = "\n".join(lines)
         found = re.findall(
-            rf"(?ms)^TS(\d+) \[ERROR\]: ([^\n]*).*?^    at {re.escape(self._path.as_uri())}:(\d+):(\d+)",
-            text,
+            rf"(?ms)^TS(\d+) \[ERROR\]: ([^\n]*).*?^    at {re.escape(self._path.as_uri())}:(\d+):(\d+)", text
         )
         described = [
             self._describe(compiler.Diagnostic(int(row), int(col), int(code), said))
@@ -124,9 +122,7 @@ class _Run:
         lines = self._script.source.rstrip().split("\n")
         number = min(diagnostic.line, len(lines))
         # In a cell, the magic itself is line 1.
-        where = (
-            f"line {number + 1}" if self._script.path is None else f"{self._script.path}:{number}"
-        )
+        where = f"line {number + 1}" if self._script.path is None else f"{self._script.path}:{number}"
         caret = " " * (diagnostic.column - 1) + "^"
         return f"{where}: {diagnostic.message} (TS{diagnostic.code})\n    {lines[number - 1]}\n    {caret}"
 
@@ -142,9 +138,7 @@ class _Run:
                 if not line:
                     return
             if stream == STDERR and line.startswith("error:"):
-                errors[:] = [
-                    re.sub(r"^error: (Uncaught (\(in promise\) )?)?", "", self._tidy(line))
-                ]
+                errors[:] = [re.sub(r"^error: (Uncaught (\(in promise\) )?)?", "", self._tidy(line))]
             if _LAUNCHER.as_uri() not in line:
                 on_output(self._tidy(line), stream == STDERR)
 
@@ -172,20 +166,13 @@ class _Run:
     ) -> int | None:
         granted = self._script.granted
         command, *rest = arguments
-        options = [
-            "--quiet",
-            "--no-config",
-            "--no-lock",
-            f"--import-map={self._folder / 'imports.json'}",
-        ]
+        options = ["--quiet", "--no-config", "--no-lock", f"--import-map={self._folder / 'imports.json'}"]
         options += [] if "import" in granted else ["--no-npm"]
         env = permissions.environment(granted, self._gateway.url) | deno_environment(
             str(self._folder / "cache")
         )
         limits = {STDOUT: LARGEST_MESSAGE, STDERR: LARGEST_MESSAGE}
-        process = Process(
-            lambda stream, line: on_line(stream, line.decode(errors="replace")), limits
-        )
+        process = Process(lambda stream, line: on_line(stream, line.decode(errors="replace")), limits)
         await process.start([deno_binary(), command, *options, *rest], env, None)
         try:
             process.write(given)
@@ -199,8 +186,7 @@ class _Run:
 def _input_types(inputs: JsonObject) -> str:
     """Types for the Python values, by the same pipeline as a tool's."""
     sample = {
-        name: value[:_SAMPLED_ITEMS] if isinstance(value, list) else value
-        for name, value in inputs.items()
+        name: value[:_SAMPLED_ITEMS] if isinstance(value, list) else value for name, value in inputs.items()
     }
     catalog = Catalog.read("cell", [{"name": "inputs", "inputSchema": infer_schema([sample])}])
     return TypeCache().module([Part(catalog)], "wire").declarations

@@ -3,12 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from IPython.core.completer import (
-    CompletionContext,
-    SimpleCompletion,
-    SimpleMatcherResult,
-    context_matcher,
-)
+from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMatcherResult, context_matcher
 
 from mcp_notebook.api import session, tools
 from mcp_notebook.catalog.selection import select_tool, server_identifiers
@@ -68,13 +63,8 @@ def matcher_for(variables: dict[str, object]) -> object:
             pass
         # IPython replaces only its own idea of the last word, which may be shorter than ours.
         kept = len(typed) - len(context.token) if typed.endswith(context.token) else 0
-        completions = [
-            SimpleCompletion(text[kept:], type=kind) for text in found if text.startswith(typed)
-        ]
+        completions = [SimpleCompletion(text[kept:], type=kind) for text in found if text.startswith(typed)]
         takes_files = magic is not None and magic[1] in ("connect", "save", "diff")
-        return {
-            "completions": completions,
-            "suppress": bool(completions and magic and not takes_files),
-        }
+        return {"completions": completions, "suppress": bool(completions and magic and not takes_files)}
 
     return complete

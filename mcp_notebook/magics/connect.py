@@ -30,9 +30,7 @@ def connect(words: list[str], typed: str, cell: str | None, settings: McpNoteboo
     if cell is not None:
         try:
             _connect_config(
-                Config(parse_document(cell, "The cell"), None, session.console.ask),
-                options,
-                settings,
+                Config(parse_document(cell, "The cell"), None, session.console.ask), options, settings
             )
         finally:
             _warn_of_literals(masking.secrets_within(cell))

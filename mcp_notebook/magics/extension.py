@@ -51,13 +51,9 @@ class Magics:
         from mcp_notebook.views.subjects import Connected, Pasted, Subject
 
         options = parsers.TYPES.read(words)
-        lines = [
-            line.strip() for line in (cell or "").splitlines() if not line.strip().startswith("#")
-        ]
+        lines = [line.strip() for line in (cell or "").splitlines() if not line.strip().startswith("#")]
         subject: Subject
-        if cell is not None and any(
-            re.search(r"^[{\[`-]|:(\s|$)|^(true|false)$", line) for line in lines
-        ):
+        if cell is not None and any(re.search(r"^[{\[`-]|:(\s|$)|^(true|false)$", line) for line in lines):
             subject = Pasted(cell)
         else:
             selectors = options.selectors + split_words(" ".join(lines), self._shell.user_ns)
@@ -71,9 +67,7 @@ class Magics:
         else:
             from mcp_notebook.render.tools import fallback
 
-            session.console.show(
-                fallback(subject.parts(infer=options.infer), session.types, properties)
-            )
+            session.console.show(fallback(subject.parts(infer=options.infer), session.types, properties))
 
     def call(self, words: list[str], typed: str, cell: str | None) -> Result | None:
         from mcp_notebook.commands.calling import call_by_flags
@@ -92,12 +86,8 @@ class Magics:
         names = [name for given in options.input for name in given.split(",")]
         for name in (*names, *filter(None, [options.output])):
             if not is_python_name(name):
-                raise UsageError(
-                    f"{name} cannot be a variable's name. -i and -o each take a plain name."
-                )
-        script = Script(
-            cell, None, self._values(names), bool(options.output), grammar.granted(options)
-        )
+                raise UsageError(f"{name} cannot be a variable's name. -i and -o each take a plain name.")
+        script = Script(cell, None, self._values(names), bool(options.output), grammar.granted(options))
         self._gateway = self._gateway or api.start_gateway()
         exported = run(script, self._gateway, check_only=options.check)
         if options.output and not options.check:
@@ -110,16 +100,12 @@ class Magics:
         faults: list[Fault] = []
         for name in names:
             if name not in self._shell.user_ns:
-                raise UsageError(
-                    f"The Python variable {name} is not defined, so -i cannot pass it in."
-                )
+                raise UsageError(f"The Python variable {name} is not defined, so -i cannot pass it in.")
             value = self._shell.user_ns[name]
             value = value.data if isinstance(value, Result) else value
             try:
                 values[name] = (
-                    rows_of(value, name)
-                    if hasattr(value, "columns")
-                    else plain_json(value, faults, (name,))
+                    rows_of(value, name) if hasattr(value, "columns") else plain_json(value, faults, (name,))
                 )
             except RecursionError:
                 break
@@ -131,9 +117,7 @@ class Magics:
         from mcp_notebook.proxy.log import Log
 
         options = parsers.LOG.read(words)
-        return Log(
-            session, options.servers, last=max(options.last, 1), with_messages=options.messages
-        )
+        return Log(session, options.servers, last=max(options.last, 1), with_messages=options.messages)
 
     def save(self, words: list[str], typed: str, cell: str | None) -> None:
         from mcp_notebook.commands.snapshots import save

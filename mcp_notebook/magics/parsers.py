@@ -26,9 +26,7 @@ ${VAR} is an environment variable and {name} a Python one, except in single quot
 """,
 )
 CONNECT.add_argument("names", nargs="*", metavar="NAME")
-CONNECT.add_argument(
-    "--restart", action="store_true", help="replace the server even if it is healthy"
-)
+CONNECT.add_argument("--restart", action="store_true", help="replace the server even if it is healthy")
 grammar.add_connection_options(CONNECT)
 
 DISCONNECT = _parser("%mcp_disconnect", "[NAME…]", "Detach the named servers, or all of them.")
@@ -76,9 +74,7 @@ Type-check the cell as TypeScript, and run it on Deno with `tools` in scope.
 The script can reach the connected servers, and nothing else unless a flag grants it.
 """,
 )
-TS.add_argument(
-    "-i", "--input", action="append", default=[], metavar="NAME", help="pass a Python value in"
-)
+TS.add_argument("-i", "--input", action="append", default=[], metavar="NAME", help="pass a Python value in")
 TS.add_argument("-o", "--output", metavar="NAME", help="bind the script's default export")
 grammar.add_script_options(TS)
 
@@ -134,8 +130,6 @@ Send the cell to a model that may use the selected tools, and watch what it does
 """,
 )
 ASK.add_argument("selectors", nargs="*", metavar="SELECTOR")
-ASK.add_argument(
-    "--allow", action="append", default=[], metavar="SELECTOR", help="call these without asking"
-)
+ASK.add_argument("--allow", action="append", default=[], metavar="SELECTOR", help="call these without asking")
 ASK.add_argument("--model", help="for this cell only")
 ASK.add_argument("--max-steps", type=int, metavar="N", help="how many times to ask the model")

@@ -25,24 +25,18 @@ class McpNotebook(Configurable):
         min=0.001,
         help="Seconds for connecting and for calls, for servers connected from now on.",
     ).tag(config=True)
-    properties = Enum(["camel", "wire"], "camel", help="How TypeScript names properties.").tag(
-        config=True
-    )
+    properties = Enum(["camel", "wire"], "camel", help="How TypeScript names properties.").tag(config=True)
     model = Unicode("llama3.2", help="The model that %%mcp_ask uses.").tag(config=True)
-    base_url = Unicode("http://localhost:11434/v1", help="An OpenAI-compatible endpoint.").tag(
+    base_url = Unicode("http://localhost:11434/v1", help="An OpenAI-compatible endpoint.").tag(config=True)
+    api_key = Unicode("", help="The endpoint's key. Write '${NAME}' to read it from the environment.").tag(
         config=True
     )
-    api_key = Unicode(
-        "", help="The endpoint's key. Write '${NAME}' to read it from the environment."
-    ).tag(config=True)
     temperature = Float(None, allow_none=True, help="The model's temperature.").tag(config=True)
     max_tokens = Int(None, allow_none=True, help="The most tokens in one answer of the model.").tag(
         config=True
     )
     system_prompt = Unicode("", help="What the model is told first.").tag(config=True)
-    max_steps = Int(8, min=1, help="How many times one %%mcp_ask cell may ask the model.").tag(
-        config=True
-    )
+    max_steps = Int(8, min=1, help="How many times one %%mcp_ask cell may ask the model.").tag(config=True)
 
     @observe("timeout", "properties")
     def _pass_on(self, change: Any) -> None:

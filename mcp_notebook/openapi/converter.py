@@ -105,9 +105,7 @@ class Converter:
             self._allow_null(node, choices[-1])
         if not choices[1:]:
             return choices[0]
-        return self.note(
-            "type-list" if "type" in node.keywords else "untyped", node, {"anyOf": choices}
-        )
+        return self.note("type-list" if "type" in node.keywords else "untyped", node, {"anyOf": choices})
 
     def _allow_null(self, node: Node, out: JsonObject) -> JsonObject:
         out["nullable"] = True
@@ -124,12 +122,7 @@ class Converter:
         return self.note("reference", node, out, node.keywords["$ref"])
 
     def _union(
-        self,
-        node: Node,
-        keyword: str,
-        branches: Sequence[Node],
-        kinds: frozenset[str],
-        is_listed: bool,
+        self, node: Node, keyword: str, branches: Sequence[Node], kinds: frozenset[str], is_listed: bool
     ) -> JsonObject:
         possible = [branch for branch in branches if branch.kinds & kinds]
         choices = [self.convert(branch, kinds, listed_nearby=is_listed) for branch in possible]

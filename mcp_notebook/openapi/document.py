@@ -11,13 +11,7 @@ from mcp_notebook.catalog.selection import Part
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.catalog.values import Json, JsonObject, pointer_to
 from mcp_notebook.openapi.findings import Note, locate
-from mcp_notebook.openapi.operations import (
-    SCHEMAS,
-    Operation,
-    ServerOperations,
-    component_key,
-    convert,
-)
+from mcp_notebook.openapi.operations import SCHEMAS, Operation, ServerOperations, component_key, convert
 from mcp_notebook.version import VERSION
 
 _FAILURE: JsonObject = {
@@ -145,10 +139,7 @@ def _post(operation: Operation, identifier: str) -> JsonObject:
     return {
         "operationId": identifier,
         **({"description": description} if description else {}),
-        "requestBody": {
-            "required": operation.tool.needs_arguments,
-            "content": body(operation.params_name),
-        },
+        "requestBody": {"required": operation.tool.needs_arguments, "content": body(operation.params_name)},
         "responses": {
             "200": {"description": "The tool's result.", "content": body(result)},
             "4XX": {"$ref": "#/components/responses/Failure"},

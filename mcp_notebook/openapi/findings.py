@@ -38,12 +38,7 @@ def locate(findings: list[Finding], field: str, places: dict[int, str], root: st
         return places.get(id(finding.target)) or by_pointer.get(pointer, root)
 
     notes = (
-        Note(
-            RULES[f.rule],
-            RULES[f.rule].sentence.format(*f.details),
-            f"/{field}{f.pointer}",
-            place_of(f),
-        )
+        Note(RULES[f.rule], RULES[f.rule].sentence.format(*f.details), f"/{field}{f.pointer}", place_of(f))
         for f in findings
     )
     return list(dict.fromkeys(notes))

@@ -67,11 +67,7 @@ def _exclusive(keyword: str, value: Json, site: Site) -> Outcome:
 
 
 def _pattern(keyword: str, value: Json, site: Site) -> Outcome:
-    return (
-        ("limit", {keyword: value})
-        if _is_classic(value)
-        else ("modern-pattern", {"x-pattern": value})
-    )
+    return ("limit", {keyword: value}) if _is_classic(value) else ("modern-pattern", {"x-pattern": value})
 
 
 @lru_cache(maxsize=1024)

@@ -57,9 +57,7 @@ def _own_name(component: Component) -> str:
     return suffix or "Root"
 
 
-def _equivalence(
-    components: list[Component], roots: Mapping[Component, str]
-) -> dict[Component, int]:
+def _equivalence(components: list[Component], roots: Mapping[Component, str]) -> dict[Component, int]:
     """Number the components so that equal ones, recursive or not, share a number."""
 
     def numbered(marks: dict[Component, Hashable]) -> dict[Component, int]:

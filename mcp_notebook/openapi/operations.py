@@ -42,9 +42,7 @@ class ServerOperations:
     def __init__(self, catalog: Catalog, prefix: str) -> None:
         self.catalog = catalog
         self.prefix = prefix
-        self._stems = {
-            n: prefix + stem for n, stem in distinct_names(catalog.tools, pascal).items()
-        }
+        self._stems = {n: prefix + stem for n, stem in distinct_names(catalog.tools, pascal).items()}
         self._operations: dict[str, Operation] = {}
 
     def operation(self, tool: Tool) -> Operation:
@@ -80,17 +78,13 @@ class ServerOperations:
                 reference["$ref"] = SCHEMAS + component_key(names[target])
         return {tool.name: self._named(tool, sides, names) for tool, sides in converted.items()}
 
-    def _named(
-        self, tool: Tool, sides: dict[str, list[Component]], names: dict[Component, str]
-    ) -> Operation:
+    def _named(self, tool: Tool, sides: dict[str, list[Component]], names: dict[Component, str]) -> Operation:
         stem = self._stems[tool.name]
         inputs, outputs = (
             {component: names.get(component, stem + side) for component in components}
             for side, components in sides.items()
         )
-        return Operation(
-            self.catalog.server, tool, f"{stem}Params", f"{stem}Result", inputs, outputs
-        )
+        return Operation(self.catalog.server, tool, f"{stem}Params", f"{stem}Result", inputs, outputs)
 
 
 def _has_references(tool: Tool) -> bool:

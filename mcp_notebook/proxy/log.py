@@ -21,16 +21,12 @@ _LONGEST_CODE = 4_000
 class Log:
     """A list of calls, each a dict. `.to_frame()` gives a DataFrame."""
 
-    def __init__(
-        self, session: Session, names: Sequence[str], *, last: int, with_messages: bool
-    ) -> None:
+    def __init__(self, session: Session, names: Sequence[str], *, last: int, with_messages: bool) -> None:
         calls = session.history.calls()
         past = {call.server for call in calls}
         wanted = {name if name in past else session.find(name).name for name in names}
         self._calls = [call for call in calls if not wanted or call.server in wanted]
-        self._servers = {
-            name: s for name, s in session.servers.items() if not wanted or name in wanted
-        }
+        self._servers = {name: s for name, s in session.servers.items() if not wanted or name in wanted}
         self._identifiers = server_identifiers(session.catalogs)
         self._properties = session.properties
         self._last = last
@@ -60,18 +56,12 @@ class Log:
         shown = self._calls[-self._last :]
         views = [self._call_view(call) for call in shown] or [remark("No calls have been made.")]
         if len(shown) < len(self):
-            views.insert(
-                0, remark(f"The last {len(shown)} of {len(self)} calls. --last N shows more.")
-            )
+            views.insert(0, remark(f"The last {len(shown)} of {len(self)} calls. --last N shows more."))
         for name, server in self._servers.items():
             if lines := server.connection.log.lines[-100:]:
-                block = code_block(
-                    "\n".join(f"[{line.stream}] {line.text}" for line in lines), None
-                )
+                block = code_block("\n".join(f"[{line.stream}] {line.text}" for line in lines), None)
                 title = f"Output of {name}"
-                views.append(
-                    View(details(html.escape(title), block.html), f"\n{title}:\n{block.text}")
-                )
+                views.append(View(details(html.escape(title), block.html), f"\n{title}:\n{block.text}"))
         return joined(views)
 
     def _call_view(self, call: Call) -> View:
@@ -80,9 +70,7 @@ class Log:
         exchange = "\n".join(f"{'→' if m.is_outgoing else '←'} {m.text}" for m in call.messages)
         parts = [code_block(call.error, None, 2_000)] if call.error else []
         parts += self._as_code(call)
-        parts += (
-            [remark("Protocol messages"), code_block(exchange, None, 8_000)] if exchange else []
-        )
+        parts += [remark("Protocol messages"), code_block(exchange, None, 8_000)] if exchange else []
         summary = f"{call.number}. {html.code(what)} {html.escape(how)}"
         body = f'<div style="margin-left:1.2em">{joined(parts).html}</div>'
         text = f"{call.number}. {what}  {how}"

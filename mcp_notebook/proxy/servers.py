@@ -119,11 +119,7 @@ def problem_lines(server: Server) -> list[str]:
     lines = [f"Problem in {server.name}: {problem}" for problem in server.catalog.problems]
     lines += [f"In {server.name}, {notice}" for notice in server.catalog.notices]
     hidden = len(lines) - MOST_PROBLEMS_SHOWN
-    more = (
-        [f"… and {hidden} more. servers[{server.name!r}].problems has them all."]
-        if hidden > 0
-        else []
-    )
+    more = [f"… and {hidden} more. servers[{server.name!r}].problems has them all."] if hidden > 0 else []
     return lines[:MOST_PROBLEMS_SHOWN] + more
 
 
@@ -142,6 +138,4 @@ def status_view(servers: Sequence[Server]) -> View:
         for server in servers
     ]
     problems = [remark(line) for server in servers for line in problem_lines(server)]
-    return joined(
-        [table(("Server", "State", "Tools", "Over", "Protocol", "It says it is"), rows), *problems]
-    )
+    return joined([table(("Server", "State", "Tools", "Over", "Protocol", "It says it is"), rows), *problems])

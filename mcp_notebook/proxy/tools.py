@@ -57,9 +57,7 @@ class ToolProxy:
 
     async def aio(self, arguments: Mapping[str, Any] | None = None, /, **named: Any) -> Result:
         """The same call, to be awaited."""
-        return _warned(
-            await self._session.wait_async(self._work(arguments, named), self._tool_name)
-        )
+        return _warned(await self._session.wait_async(self._work(arguments, named), self._tool_name))
 
     def _work(self, arguments: object, named: dict[str, Any]) -> Any:
         server, tool = self._current()

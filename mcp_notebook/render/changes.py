@@ -33,13 +33,8 @@ def report(changes: Sequence[Change]) -> View:
     for verdict in VERDICTS:
         if rows := [(c.tool, c.where, c.message) for c in changes if c.verdict == verdict]:
             table = html.table(("Tool", "Where", "Change"), rows)
-            title, is_open = (
-                f"{_TITLES[verdict]} ({len(rows)})",
-                len(rows) <= 20 or verdict == "breaking",
-            )
-            views.append(
-                View(details(title, table.html, is_open=is_open), f"\n{title}\n{table.text}")
-            )
+            title, is_open = (f"{_TITLES[verdict]} ({len(rows)})", len(rows) <= 20 or verdict == "breaking")
+            views.append(View(details(title, table.html, is_open=is_open), f"\n{title}\n{table.text}"))
     return joined(views)
 
 
@@ -55,8 +50,7 @@ def typescript_changes(
     blocks = [html.heading("TypeScript, before and after").html] if names else []
     for name in names[:MOST_COMPARED]:
         texts = [
-            types.module([Part(c, (name,))], properties).declarations.partition("\n\n")[2]
-            for c in (old, new)
+            types.module([Part(c, (name,))], properties).declarations.partition("\n\n")[2] for c in (old, new)
         ]
         blocks.append(details(html.code(name), _side_by_side(*texts), is_open=len(names) <= 3))
     if names[MOST_COMPARED:]:
@@ -66,15 +60,11 @@ def typescript_changes(
 
 def _side_by_side(before: str, after: str) -> str:
     sides = [highlighted_lines(shorten(text, 10_000), "typescript") for text in (before, after)]
-    for tag, *ends in difflib.SequenceMatcher(
-        None, sides[0], sides[1], autojunk=False
-    ).get_opcodes():
+    for tag, *ends in difflib.SequenceMatcher(None, sides[0], sides[1], autojunk=False).get_opcodes():
         marks = ((sides[0], ends[:2], "del", "#f443362e"), (sides[1], ends[2:], "ins", "#4caf502e"))
         for lines, (start, end), element, colour in marks if tag != "equal" else ():
             style = f"background:{colour};text-decoration:none"
-            lines[start:end] = [
-                f'<{element} style="{style}">{line}</{element}>' for line in lines[start:end]
-            ]
+            lines[start:end] = [f'<{element} style="{style}">{line}</{element}>' for line in lines[start:end]]
     panes = [
         '<div class="highlight"><pre style="white-space:pre-wrap">' + "\n".join(s) + "</pre></div>"
         for s in sides

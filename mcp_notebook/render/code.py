@@ -14,9 +14,7 @@ _LINE = 88
 
 
 def _python_member(identifier: str, name: str) -> str:
-    return (
-        f".{identifier}" if is_python_name(identifier) and identifier.isascii() else f"[{name!r}]"
-    )
+    return f".{identifier}" if is_python_name(identifier) and identifier.isascii() else f"[{name!r}]"
 
 
 def python_keyword(tool: Tool, name: str) -> str | None:
@@ -38,14 +36,10 @@ def python_call(server: str, catalog: Catalog, tool: Tool, arguments: JsonObject
     keywords = [python_keyword(tool, name) for name in arguments]
     if not all(keywords):
         return mask(f"{function}({pprint.pformat(arguments, sort_dicts=False)})")
-    pairs = [
-        f"{keyword}={value!r}" for keyword, value in zip(keywords, arguments.values(), strict=True)
-    ]
+    pairs = [f"{keyword}={value!r}" for keyword, value in zip(keywords, arguments.values(), strict=True)]
     line = f"{function}({', '.join(pairs)})"
     return mask(
-        line
-        if len(line) <= _LINE
-        else f"{function}(\n" + "".join(f"    {p},\n" for p in pairs) + ")"
+        line if len(line) <= _LINE else f"{function}(\n" + "".join(f"    {p},\n" for p in pairs) + ")"
     )
 
 

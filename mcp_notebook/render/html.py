@@ -62,9 +62,7 @@ def html_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """The header is text, and the cells are HTML."""
     head = "".join(f"<th {_LEFT}>{escape(name)}</th>" for name in header)
     body = "".join(f"<tr>{''.join(f'<td {_LEFT}>{c}</td>' for c in row)}</tr>" for row in rows)
-    return (
-        f'<table style="margin-left:0"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
-    )
+    return f'<table style="margin-left:0"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
 
 
 def text_table(rows: Sequence[Sequence[str]]) -> str:
@@ -106,9 +104,7 @@ def highlighted_lines(source: str, language: str) -> list[str]:
 def code_block(source: str, language: str | None, limit: int = 20_000) -> View:
     shown = shorten(source, limit)
     body = "\n".join(highlighted_lines(shown, language)) if language else escape(shown)
-    block = View(
-        f'<div class="highlight"><pre style="white-space:pre-wrap">{body}</pre></div>', shown
-    )
+    block = View(f'<div class="highlight"><pre style="white-space:pre-wrap">{body}</pre></div>', shown)
     if len(source) <= limit:
         return block
     return joined([block, remark(f"Shortened from {len(source):,} characters.")])

@@ -122,9 +122,7 @@ def _link(block: JsonObject) -> View:
     about = shorten(str(block.get("description") or ""), 300)
     target = code(uri)
     if re.match(r"https?://", uri):
-        target = (
-            f'<a target="_blank" rel="noopener noreferrer" href="{escape(uri)}">{escape(uri)}</a>'
-        )
+        target = f'<a target="_blank" rel="noopener noreferrer" href="{escape(uri)}">{escape(uri)}</a>'
     html = f"<p><strong>{escape(name)}</strong> {target} {escape(about)}</p>"
     return View(html, f"{name} <{uri}> {about}".strip())
 
@@ -138,9 +136,7 @@ def _embedded(block: JsonObject) -> View:
 
 
 def _unknown(block: JsonObject) -> View:
-    return code_block(
-        json.dumps(mask_json(_pruned(block, [50])), ensure_ascii=False), "json", 1_000
-    )
+    return code_block(json.dumps(mask_json(_pruned(block, [50])), ensure_ascii=False), "json", 1_000)
 
 
 RENDERERS: dict[str, Callable[[JsonObject], View]] = {

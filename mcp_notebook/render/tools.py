@@ -20,11 +20,7 @@ MOST_DETAILED = 10
 FALLBACK_BUDGET = 120_000
 LONGEST_PANE = 8_000
 
-_HINTS = {
-    "readOnlyHint": "read-only",
-    "destructiveHint": "destructive",
-    "idempotentHint": "idempotent",
-}
+_HINTS = {"readOnlyHint": "read-only", "destructiveHint": "destructive", "idempotentHint": "idempotent"}
 
 
 def badges(tool: Tool) -> list[str]:
@@ -78,9 +74,7 @@ def tool_list(parts: Sequence[Part], limit: int | None = MOST_LISTED) -> View:
     ]
     views = [html.table(("Tool", "Marks", "Description"), rows)]
     if len(entries) > len(rows):
-        views.append(
-            remark(f"… and {len(entries) - len(rows):,} more. A selector narrows the list.")
-        )
+        views.append(remark(f"… and {len(entries) - len(rows):,} more. A selector narrows the list."))
     return joined(views)
 
 

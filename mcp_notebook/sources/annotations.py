@@ -12,12 +12,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
 
 from mcp_notebook.catalog.values import JsonObject
 
-UNSUPPORTED = (
-    pydantic.PydanticUserError,
-    pydantic.PydanticUndefinedAnnotation,
-    NameError,
-    TypeError,
-)
+UNSUPPORTED = (pydantic.PydanticUserError, pydantic.PydanticUndefinedAnnotation, NameError, TypeError)
 
 
 class _PlainSchemas(GenerateJsonSchema):
@@ -27,11 +22,7 @@ class _PlainSchemas(GenerateJsonSchema):
         return False
 
     def decimal_schema(self, schema: Any) -> JsonObject:
-        bounds = {
-            key: float(schema[key])
-            for key in ("le", "ge", "lt", "gt", "multiple_of")
-            if key in schema
-        }
+        bounds = {key: float(schema[key]) for key in ("le", "ge", "lt", "gt", "multiple_of") if key in schema}
         return self.float_schema({"type": "float", **bounds})  # type: ignore[typeddict-item]
 
     def literal_schema(self, schema: Any) -> JsonObject:
@@ -72,23 +63,17 @@ def _admit_typed_dicts(annotation: Any, seen: set[type]) -> None:
     for argument in typing.get_args(annotation):
         _admit_typed_dicts(argument, seen)
     is_typed_dict = typing.is_typeddict(annotation)
-    is_record = isinstance(annotation, type) and (
-        is_typed_dict or dataclasses.is_dataclass(annotation)
-    )
+    is_record = isinstance(annotation, type) and (is_typed_dict or dataclasses.is_dataclass(annotation))
     if not is_record or annotation in seen:
         return
     seen.add(annotation)
-    hints = typing.get_type_hints(
-        annotation, localns={annotation.__name__: annotation}, include_extras=True
-    )
+    hints = typing.get_type_hints(annotation, localns={annotation.__name__: annotation}, include_extras=True)
     for hint in hints.values():
         _admit_typed_dicts(hint, seen)
     if is_typed_dict and sys.version_info < (3, 12):
         required = annotation.__required_keys__
         optional: Any = typing.NotRequired
-        is_marked = {
-            k: typing.get_origin(v) in (typing.Required, optional) for k, v in hints.items()
-        }
+        is_marked = {k: typing.get_origin(v) in (typing.Required, optional) for k, v in hints.items()}
         fields = {k: v if k in required or is_marked[k] else optional[v] for k, v in hints.items()}
         twin = typing_extensions.TypedDict(annotation.__name__, fields)  # type: ignore[misc]
         twin.__doc__ = annotation.__doc__

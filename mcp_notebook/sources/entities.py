@@ -69,9 +69,7 @@ def _identifies(rows: list[JsonObject], field: str) -> bool:
     return len({str(row[field]) for row in rows if row.get(field) is not None}) == len(rows)
 
 
-def _modelled(
-    type_name: str, rows: list[JsonObject], model: Any
-) -> tuple[list[JsonObject], JsonObject]:
+def _modelled(type_name: str, rows: list[JsonObject], model: Any) -> tuple[list[JsonObject], JsonObject]:
     from pydantic import ValidationError
 
     from mcp_notebook.sources.annotations import UNSUPPORTED, adapter_for, schema_of

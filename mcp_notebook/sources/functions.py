@@ -25,9 +25,7 @@ _EMPTY = inspect.Parameter.empty
 
 
 class FunctionTool:
-    def __init__(
-        self, function: Callable[..., Any], input_schema: JsonObject | None = None
-    ) -> None:
+    def __init__(self, function: Callable[..., Any], input_schema: JsonObject | None = None) -> None:
         self._function = function
         self._name = getattr(function, "__name__", type(function).__name__)
         self._docstring = docstring_parser.parse(inspect.getdoc(function) or "")
@@ -42,16 +40,10 @@ class FunctionTool:
         self._input_schema = input_schema or schema_of(adapter_for(self._arguments), "validation")
         returns = self._signature.return_annotation
         is_described = returns not in (_EMPTY, None, "None", Any, Reply)
-        self._returns = (
-            self._checked("return value", returns, "serialization")[1] if is_described else None
-        )
+        self._returns = self._checked("return value", returns, "serialization")[1] if is_described else None
 
     def served(
-        self,
-        name: str | None = None,
-        annotations: JsonObject | None = None,
-        *,
-        on_kernel: bool = True,
+        self, name: str | None = None, annotations: JsonObject | None = None, *, on_kernel: bool = True
     ) -> ServedTool:
         parts = (self._docstring.short_description, self._docstring.long_description)
         gap = "\n\n" if self._docstring.blank_after_short_description else "\n"
@@ -72,9 +64,7 @@ class FunctionTool:
         except (OSError, TypeError):
             return None
 
-    def _checked(
-        self, what: str, annotation: Any, mode: Any
-    ) -> tuple[Any, pydantic.TypeAdapter[Any]]:
+    def _checked(self, what: str, annotation: Any, mode: Any) -> tuple[Any, pydantic.TypeAdapter[Any]]:
         """The annotation with any quoted names resolved, and its adapter."""
         holder = types.SimpleNamespace(__annotations__={"value": annotation})
         scope = getattr(inspect.unwrap(self._function), "__globals__", {})
@@ -106,36 +96,29 @@ class FunctionTool:
                 fields[f"field_{len(fields)}"] = self._field(parameter)
                 self._parameters.append(parameter)
         extra: Any = "allow" if takes_more else "ignore" if self._has_own_schema else "forbid"
-        return pydantic.create_model(
-            "Arguments", __config__=pydantic.ConfigDict(extra=extra), **fields
-        )
+        return pydantic.create_model("Arguments", __config__=pydantic.ConfigDict(extra=extra), **fields)
 
     def _field(self, parameter: inspect.Parameter) -> Any:
         annotation: Any = Any
         try:
             if parameter.annotation is not _EMPTY:
-                annotation = self._checked(
-                    f"parameter {parameter.name}", parameter.annotation, "validation"
-                )[0]
+                annotation = self._checked(f"parameter {parameter.name}", parameter.annotation, "validation")[
+                    0
+                ]
         except SchemaError:
             if not self._has_own_schema:
                 raise
         bare, *notes = (
-            typing.get_args(annotation)
-            if typing.get_origin(annotation) is Annotated
-            else [annotation]
+            typing.get_args(annotation) if typing.get_origin(annotation) is Annotated else [annotation]
         )
         documented = (p.description for p in self._docstring.params if p.arg_name == parameter.name)
-        description = next(
-            (note for note in notes if isinstance(note, str)), next(documented, None)
-        )
+        description = next((note for note in notes if isinstance(note, str)), next(documented, None))
         # Ours comes first, so that whatever the author's own Field says wins.
         ours: dict[str, Any] = {"alias": parameter.name} | (
             {"description": description} if description else {}
         )
         if bare is type(None) or (
-            typing.get_origin(bare) in (typing.Union, types.UnionType)
-            and type(None) in typing.get_args(bare)
+            typing.get_origin(bare) in (typing.Union, types.UnionType) and type(None) in typing.get_args(bare)
         ):
             ours["default"] = None
         theirs = [parameter.default] if isinstance(parameter.default, FieldInfo) else []
@@ -143,9 +126,7 @@ class FunctionTool:
             ours.pop("default", None)
         annotate: Any = Annotated
         annotated = annotate[bare, pydantic.Field(**ours), *notes, *theirs]
-        return (
-            annotated if theirs or parameter.default is _EMPTY else (annotated, parameter.default)
-        )
+        return annotated if theirs or parameter.default is _EMPTY else (annotated, parameter.default)
 
     async def _run(self, arguments: JsonObject, *, on_kernel: bool) -> JsonObject:
         function = self._function

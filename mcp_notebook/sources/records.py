@@ -16,10 +16,7 @@ from mcp_notebook.sources.toolbox import Refusal, ServedTool
 DEFAULT_PAGE, LARGEST_PAGE = 25, 1_000
 _READ_ONLY = {"readOnlyHint": True, "openWorldHint": False}
 _PAGING = {
-    "search": {
-        "type": "string",
-        "description": "Words that must all occur, in any field and any case.",
-    },
+    "search": {"type": "string", "description": "Words that must all occur, in any field and any case."},
     "limit": {"type": "integer", "minimum": 1, "maximum": LARGEST_PAGE, "default": DEFAULT_PAGE},
     "offset": {"type": "integer", "minimum": 0, "default": 0, "description": "How many to skip."},
 }
@@ -33,14 +30,10 @@ def record_tools(types: Mapping[str, Any], aliases: Mapping[str, str]) -> list[S
         entity = read_entity(type_name, given)
         for tool in (_query_tool(entity), _list_tool(entity)):
             if tools.setdefault(tool.definition["name"], tool) is not tool:
-                raise UsageError(
-                    f"Two types would both give {tool.definition['name']}. Rename one."
-                )
+                raise UsageError(f"Two types would both give {tool.definition['name']}. Rename one.")
     for old, new in aliases.items():
         if new not in tools:
-            raise UsageError(
-                f"The alias {old} points at {new}, which is no tool. {suggestion(new, tools)}"
-            )
+            raise UsageError(f"The alias {old} points at {new}, which is no tool. {suggestion(new, tools)}")
         if old in tools:
             raise UsageError(f"The alias {old} is already a tool's name. Choose another.")
         current = tools[new].definition
@@ -54,12 +47,7 @@ def record_tools(types: Mapping[str, Any], aliases: Mapping[str, str]) -> list[S
 
 
 def _closed(properties: JsonObject, required: list[str]) -> JsonObject:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": required,
-        "additionalProperties": False,
-    }
+    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 
 
 def _without(record: JsonObject, field: str | None) -> JsonObject:
@@ -115,9 +103,7 @@ def _query_tool(entity: Entity) -> ServedTool:
         elif content and isinstance(row.get(content), str) and "contentLimit" in arguments:
             row[content] = row[content][: int(arguments["contentLimit"])]
         facts = [
-            f"{name}: {_text(value)}"
-            for name, value in _without(row, content).items()
-            if value is not None
+            f"{name}: {_text(value)}" for name, value in _without(row, content).items() if value is not None
         ]
         body = ["", _text(row[content])] if content and row.get(content) else []
         return structured(row, "\n".join([f"{entity.type}: {_title(entity, row)}", *facts, *body]))
@@ -139,14 +125,10 @@ def _find(entity: Entity, wanted: str) -> JsonObject:
             found = [row for row in entity.rows if fold(_text(row.get(field))) == fold(wanted)]
             if found[1:]:
                 titles = ", ".join(_title(entity, row) for row in found[:10])
-                raise Refusal(
-                    f"More than one {entity.type} is called {wanted}. Give an id: {titles}"
-                )
+                raise Refusal(f"More than one {entity.type} is called {wanted}. Give an id: {titles}")
             if found:
                 return found[0]
-    known = [
-        _text(row[field]) for field in fields[::-1] for row in entity.rows[:2_000] if row.get(field)
-    ]
+    known = [_text(row[field]) for field in fields[::-1] for row in entity.rows[:2_000] if row.get(field)]
     raise Refusal(f"There is no {entity.type} {wanted}. {suggestion(wanted, known)}")
 
 
@@ -158,12 +140,7 @@ def _filters(entity: Entity) -> dict[str, tuple[str, JsonObject]]:
         holders = (each.items for each in (node, *node.any_of) if each.items)
         values = next(holders, None) if is_list else node
         kinds = values.kinds - {"null"} if values else frozenset()
-        if (
-            values is None
-            or field == _content_of(entity)
-            or not kinds
-            or kinds & {"object", "array"}
-        ):
+        if values is None or field == _content_of(entity) or not kinds or kinds & {"object", "array"}:
             continue
         names = type_names(kinds)
         schema: JsonObject = {"type": names if names[1:] else names[0]}
@@ -190,17 +167,12 @@ def _list_tool(entity: Entity) -> ServedTool:
             *(f"- {_title(entity, r)}" for r in page),
         ]
         lines += [f"For more, pass offset {following}."] if following else []
-        return structured(
-            {"items": page, "total": len(rows), "nextOffset": following}, "\n".join(lines)
-        )
+        return structured({"items": page, "total": len(rows), "nextOffset": following}, "\n".join(lines))
 
     record = _record_schema(entity)
     definitions = {"$defs": record.pop("$defs")} if "$defs" in record else {}
     result = {
-        "items": {
-            "type": "array",
-            "items": record | {"properties": _without(record["properties"], content)},
-        },
+        "items": {"type": "array", "items": record | {"properties": _without(record["properties"], content)}},
         "total": {"type": "integer", "description": "How many match, on all pages."},
         "nextOffset": {
             "type": ["integer", "null"],
@@ -211,9 +183,7 @@ def _list_tool(entity: Entity) -> ServedTool:
     definition = {
         "name": f"list_{snake(entity.type).strip('_')}",
         "description": f"List or search the {entity.type} records{by}. {entity.description}".strip(),
-        "inputSchema": _closed(
-            {name: schema for name, (_, schema) in filters.items()} | _PAGING, []
-        ),
+        "inputSchema": _closed({name: schema for name, (_, schema) in filters.items()} | _PAGING, []),
         "outputSchema": _closed(result, list(result)) | definitions,
         "annotations": _READ_ONLY,
     }
@@ -225,9 +195,5 @@ def _matches(row: JsonObject, wanted: JsonObject, words: list[str]) -> bool:
         held = row.get(field)
         if value not in (held if isinstance(held, list) else [held]):
             return False
-    text = (
-        " ".join(_text(value) for value in row.values() if value is not None).casefold()
-        if words
-        else ""
-    )
+    text = " ".join(_text(value) for value in row.values() if value is not None).casefold() if words else ""
     return all(word in text for word in words)

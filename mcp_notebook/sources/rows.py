@@ -15,20 +15,14 @@ def rows_of(table: Any, name: str) -> list[JsonObject]:
     if hasattr(table, "to_dicts"):
         table = table.to_dicts()
     elif hasattr(table, "columns"):
-        has_named_index = any(
-            level is not None and level not in table.columns for level in table.index.names
-        )
+        has_named_index = any(level is not None and level not in table.columns for level in table.index.names)
         table = (table.reset_index() if has_named_index else table).to_dict("records")
     if isinstance(table, str | Mapping) or not isinstance(table, Iterable):
-        raise UsageError(
-            f"{name} must be a DataFrame or a list of records, not a {type(table).__name__}."
-        )
+        raise UsageError(f"{name} must be a DataFrame or a list of records, not a {type(table).__name__}.")
     faults: list[Fault] = []
     rows: list[JsonObject] = plain_json([_cleaned(row) for row in table], faults, (name,))
     faults += [
-        Fault((name, at), "is not a record")
-        for at, row in enumerate(rows)
-        if not isinstance(row, dict)
+        Fault((name, at), "is not a record") for at, row in enumerate(rows) if not isinstance(row, dict)
     ]
     if faults:
         raise UsageError(f"{faults[0]}. Convert it, or leave it out.")

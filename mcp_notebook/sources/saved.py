@@ -57,9 +57,7 @@ class SavedConnection(Connection):
         self.info = saved.server | {"capabilities": {"tools": {}}}
         self.calls = list(saved.calls)
         for call in saved.calls:
-            self._recorded.setdefault(call.tool, {}).setdefault(_key(call.arguments), []).append(
-                call
-            )
+            self._recorded.setdefault(call.tool, {}).setdefault(_key(call.arguments), []).append(call)
         await on_tools(list(saved.tools))
 
     async def request(self, method: str, params: JsonObject, exchange: Exchange) -> JsonObject:

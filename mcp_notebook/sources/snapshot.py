@@ -63,19 +63,13 @@ def load(path: Path) -> Snapshot:
             "Upgrade mcp-notebook to open it."
         )
     server, tools, calls = document.get("server"), document.get("tools"), document.get("calls", [])
-    for name, value, kind in (
-        ("server", server, dict),
-        ("tools", tools, list),
-        ("calls", calls, list),
-    ):
+    for name, value, kind in (("server", server, dict), ("tools", tools, list), ("calls", calls, list)):
         if not isinstance(value, kind):
             raise damaged(f'"{name}" is {brief(value)}')
     for number, call in enumerate(calls, start=1):
         if not _is_call(call):
             raise damaged(f"call {number} lacks its tool, its arguments or its outcome")
-    recorded = [
-        RecordedCall(c["tool"], c["arguments"], c.get("result"), c.get("error")) for c in calls
-    ]
+    recorded = [RecordedCall(c["tool"], c["arguments"], c.get("result"), c.get("error")) for c in calls]
     return Snapshot(server, tools, recorded)
 
 
@@ -99,12 +93,8 @@ def save(snapshot: Snapshot, path: Path, *, force: bool) -> None:
         "tools": sorted(snapshot.tools, key=lambda tool: tool["name"]),
         "calls": [call.as_json() for call in snapshot.calls],
     }
-    document = {"format": FORMAT, "version": VERSION} | {
-        k: mask_json(v) for k, v in content.items()
-    }
-    data = f"{json.dumps(document, indent=2, ensure_ascii=False)}\n".encode(
-        errors="backslashreplace"
-    )
+    document = {"format": FORMAT, "version": VERSION} | {k: mask_json(v) for k, v in content.items()}
+    data = f"{json.dumps(document, indent=2, ensure_ascii=False)}\n".encode(errors="backslashreplace")
     if len(data) > LARGEST_FILE:
         raise UsageError("The snapshot would be too large to open again. Save it without --calls.")
     write_atomically(path, data)
@@ -121,9 +111,7 @@ def _may_replace(path: Path) -> bool:
 def write_atomically(path: Path, data: bytes) -> None:
     """Whatever happens, the path holds either the whole old file or the whole new one."""
     try:
-        if (
-            path.exists() and not path.is_file()
-        ):  # a device such as /dev/stdout is written to, not replaced
+        if path.exists() and not path.is_file():  # a device such as /dev/stdout is written to, not replaced
             path.write_bytes(data)
             return
         target = path.resolve()

@@ -31,9 +31,7 @@ async def report_progress(done: float, total: float, message: str) -> None:
 class Toolbox:
     """`handlers` are further request handlers for the SDK's `Server`."""
 
-    def __init__(
-        self, name: str, kind: str, instructions: str | None = None, **handlers: Any
-    ) -> None:
+    def __init__(self, name: str, kind: str, instructions: str | None = None, **handlers: Any) -> None:
         self.tools: dict[str, ServedTool] = {}
         self.target = InProcess(kind, self.serve)
         self._name = name
@@ -70,9 +68,7 @@ class Toolbox:
     async def _list(self, context: Any, params: Any) -> Any:
         from mcp_types import ListToolsResult
 
-        return ListToolsResult.model_validate(
-            {"tools": [t.definition for t in self.tools.values()]}
-        )
+        return ListToolsResult.model_validate({"tools": [t.definition for t in self.tools.values()]})
 
     async def _call(self, context: Any, params: Any) -> Any:
         from mcp_types import CallToolResult

@@ -50,9 +50,7 @@ def _operations_of(catalog: Catalog, prefix: str) -> ServerOperations:
     return ServerOperations(catalog, prefix)
 
 
-def _describe(
-    operations_of: Callable[[Catalog, str], ServerOperations], parts: Sequence[Part]
-) -> Document:
+def _describe(operations_of: Callable[[Catalog, str], ServerOperations], parts: Sequence[Part]) -> Document:
     from mcp_notebook.openapi.document import Document
 
     return Document(parts, operations_of)

@@ -33,17 +33,11 @@ _RESERVED_WORDS = frozenset(
 class Module:
     """The TypeScript for one OpenAPI document."""
 
-    def __init__(
-        self, document: Document, properties: Properties, generated: Sequence[Json]
-    ) -> None:
+    def __init__(self, document: Document, properties: Properties, generated: Sequence[Json]) -> None:
         self.document = document
         self._properties = properties
-        self._declarations = {
-            each["name"]: each for part in generated for each in part["declarations"]
-        }
-        self._comments: dict[str, str] = dict(
-            each for part in generated for each in part["comments"]
-        )
+        self._declarations = {each["name"]: each for part in generated for each in part["declarations"]}
+        self._comments: dict[str, str] = dict(each for part in generated for each in part["comments"])
         self._servers = server_identifiers([part.catalog for part in document.parts])
 
     @cached_property
@@ -81,10 +75,7 @@ class Module:
                 count = operation.tool.meta(INFERRED_KEY)
                 if isinstance(count, int):
                     results = "1 result" if count == 1 else f"{count} results"
-                    yield (
-                        None,
-                        f"// {operation.result_name} is inferred from {results}, not promised.",
-                    )
+                    yield (None, f"// {operation.result_name} is inferred from {results}, not promised.")
                 for name in operation.schemas:
                     if name not in written:
                         written.add(name)
@@ -97,9 +88,7 @@ class Module:
     def _namespace(self, part: Part) -> str:
         server = part.catalog.server
         sound = [operation for operation in self.document.servers[server] if operation.inputs]
-        names = dict.fromkeys(
-            n for op in sound for n in (op.params_name, op.result_name, *op.schemas)
-        )
+        names = dict.fromkeys(n for op in sound for n in (op.params_name, op.result_name, *op.schemas))
         lines = []
         for name in names:
             short = name.removeprefix(self.document.prefixes[server])

@@ -81,9 +81,7 @@ class Worker:
         if self._process:
             self._idle_timer = _after(self.idle_seconds, self.stop)
 
-    def _converse(
-        self, process: subprocess.Popen[bytes], method: str, jobs: Iterable[Json]
-    ) -> list[Json]:
+    def _converse(self, process: subprocess.Popen[bytes], method: str, jobs: Iterable[Json]) -> list[Json]:
         timed_out = threading.Event()
 
         def give_up() -> None:

@@ -33,10 +33,7 @@ def _search_index(catalog: Catalog) -> dict[str, tuple[str, str]]:
         return " ".join([tool.description, *(name for node in nodes for name in node.properties)])
 
     return {
-        name: (
-            f"{catalog.server} {name} {render.label(catalog, tool)}".lower(),
-            described(tool).lower(),
-        )
+        name: (f"{catalog.server} {name} {render.label(catalog, tool)}".lower(), described(tool).lower())
         for name, tool in catalog.tools.items()
     }
 
@@ -60,9 +57,7 @@ class Browsing:
             if words:
                 index = _search_index(part.catalog)
                 tools = [
-                    t
-                    for t in tools
-                    if all(w in index[t.name][0] or w in index[t.name][1] for w in words)
+                    t for t in tools if all(w in index[t.name][0] or w in index[t.name][1] for w in words)
                 ]
                 tools.sort(key=lambda tool: not all(word in index[tool.name][0] for word in words))
             total += len(tools)
@@ -78,9 +73,7 @@ class Browsing:
                     "server": part.catalog.server,
                     "count": len(tools),
                     "extras": [
-                        c
-                        for c in ("resources", "prompts")
-                        if is_whole and server and server.offers(c)
+                        c for c in ("resources", "prompts") if is_whole and server and server.offers(c)
                     ],
                     "tools": [
                         {
@@ -127,9 +120,7 @@ class Browsing:
             },
             "hasOutputSchema": chosen.output is not None,
             "inferredFrom": chosen.meta(INFERRED_KEY),
-            "pythonLines": highlighted_lines(source, "python")[:500]
-            if isinstance(source, str)
-            else None,
+            "pythonLines": highlighted_lines(source, "python")[:500] if isinstance(source, str) else None,
             "form": form_of(types.document(parts)),
         }
 
@@ -146,10 +137,7 @@ class Browsing:
                 "text": self._session.types.module([part], properties).declarations,
             }
         if pane == "openapi":
-            return {
-                "name": f"{stem}.openapi.json",
-                "text": pretty(self._session.types.document([part]).json),
-            }
+            return {"name": f"{stem}.openapi.json", "text": pretty(self._session.types.document([part]).json)}
         definitions = [each.definition for each in part.tools]
         return {
             "name": f"{stem}.json",
@@ -172,12 +160,8 @@ class Browsing:
             raise UsageError(f"The value is not JSON: {error}.") from None
         module = self._session.types.module([Part(catalog, (chosen.name,))], properties)
         typed = chosen.input_names.to_camel(value) if properties == "camel" else value
-        found = compiler.check_value(
-            module.declarations, module.document.operations[0].params_name, typed
-        )
+        found = compiler.check_value(module.declarations, module.document.operations[0].params_name, typed)
         return {
-            "schema": [
-                str(fault) if fault.path else fault.message for fault in chosen.input.faults(value)
-            ],
+            "schema": [str(fault) if fault.path else fault.message for fault in chosen.input.faults(value)],
             "typescript": [diagnostic.message for diagnostic in found],
         }

@@ -33,17 +33,13 @@ class Explorer(anywidget.AnyWidget):
     opening = traitlets.Dict().tag(sync=True)
     """What shows before the kernel is free to answer. It is saved with the notebook, so it is small."""
 
-    def __init__(
-        self, session: Session, subject: Subject, properties: Properties, *, infer: bool
-    ) -> None:
+    def __init__(self, session: Session, subject: Subject, properties: Properties, *, infer: bool) -> None:
         self._browsing = Browsing(session, subject)
         self._requests = Requests(session)
         self._running: dict[str, tuple[asyncio.Future[Json], BrowserUser]] = {}
         self._fallback = fallback(subject.parts(infer=infer), session.types, properties)
         listing = self._browsing.search()
-        first = next(
-            ((g["server"], t["name"]) for g in listing["groups"] for t in g["tools"]), None
-        )
+        first = next(((g["server"], t["name"]) for g in listing["groups"] for t in g["tools"]), None)
         detail = self._browsing.detail(*first, properties, infer) if first else None
         opening = {
             "listing": listing,
@@ -73,11 +69,7 @@ class Explorer(anywidget.AnyWidget):
             self.send(_sendable(message))
 
     def _receive(self, _: object, message: JsonObject, buffers: object) -> None:
-        number, method, params = (
-            message.get("id", ""),
-            message.get("method", ""),
-            message.get("params", {}),
-        )
+        number, method, params = (message.get("id", ""), message.get("method", ""), message.get("params", {}))
         if method in _BROWSING:
             self._reply(number, lambda: getattr(self._browsing, method)(**params))
         else:
@@ -88,9 +80,7 @@ class Explorer(anywidget.AnyWidget):
             user = BrowserUser(lambda update: self._tell_browser({"id": number} | update))
             task = asyncio.ensure_future(getattr(self._requests, method)(user, **params))
             self._running[number] = (task, user)
-            task.add_done_callback(
-                lambda _: self._reply(number, self._running.pop(number)[0].result)
-            )
+            task.add_done_callback(lambda _: self._reply(number, self._running.pop(number)[0].result))
         elif number in self._running and method == "cancel":
             self._running[number][0].cancel()
         elif number in self._running and method == "answer":
@@ -99,20 +89,13 @@ class Explorer(anywidget.AnyWidget):
     def _reply(self, number: str, outcome: Callable[[], Json]) -> None:
         try:
             self._tell_browser({"id": number, "result": outcome()})
-        except (
-            Exception,
-            asyncio.CancelledError,
-        ) as error:  # the browser must never be left waiting
+        except (Exception, asyncio.CancelledError) as error:  # the browser must never be left waiting
             is_expected = isinstance(error, McpNotebookError)
             faults = error.faults if isinstance(error, InvalidArguments) else ()
             failure = {
-                "kind": "Cancelled"
-                if isinstance(error, asyncio.CancelledError)
-                else type(error).__name__,
+                "kind": "Cancelled" if isinstance(error, asyncio.CancelledError) else type(error).__name__,
                 "message": str(error) if is_expected else repr(error),
-                "faults": [
-                    {"path": list(fault.path), "message": fault.message} for fault in faults
-                ],
+                "faults": [{"path": list(fault.path), "message": fault.message} for fault in faults],
             }
             self._tell_browser({"id": number, "error": failure})
 

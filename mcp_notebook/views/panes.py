@@ -38,20 +38,14 @@ class _Printed:
         )
         if depth > 150:
             self.lines.append(f'{indent}{before}"…"{after}')
-        elif is_flat and (
-            len(text := json.dumps(value, ensure_ascii=False)) <= _ONE_LINE or not items
-        ):
+        elif is_flat and (len(text := json.dumps(value, ensure_ascii=False)) <= _ONE_LINE or not items):
             self.lines.append(indent + before + text + after)
         else:
             opening, closing = "{}" if isinstance(value, dict) else "[]"
             self.lines.append(indent + before + opening)
             for number, (key, item) in enumerate(items, start=1):
-                label = (
-                    f"{json.dumps(key, ensure_ascii=False)}: " if isinstance(value, dict) else ""
-                )
-                self.add(
-                    item, pointer_to([key], pointer), label, "," * (number < len(items)), depth + 1
-                )
+                label = f"{json.dumps(key, ensure_ascii=False)}: " if isinstance(value, dict) else ""
+                self.add(item, pointer_to([key], pointer), label, "," * (number < len(items)), depth + 1)
             self.lines.append(indent + closing + after)
         self.ranges[pointer] = (first, len(self.lines) - 1)
         return self
@@ -92,9 +86,7 @@ def linked_panes(document: Document, module: Module | GenerationError) -> JsonOb
                 "schema": schema.ranges.get(_nearest(source, schema.ranges) or ""),
                 "openapi": openapi.ranges.get(_nearest(anchor, openapi.ranges) or ""),
                 "typescript": members.get(anchor),
-                "notes": [
-                    {"rule": rule, "sentence": text, "loss": loss} for rule, text, loss in sentences
-                ],
+                "notes": [{"rule": rule, "sentence": text, "loss": loss} for rule, text, loss in sentences],
             }
         )
     panes = {

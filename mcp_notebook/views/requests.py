@@ -37,9 +37,7 @@ class BrowserUser(User):
             self._send({"progress": progress._asdict()})
 
     async def answer(self, question: Question) -> JsonObject | None:
-        catalog = Catalog.read(
-            "question", [{"name": "answer", "inputSchema": question.schema or {}}]
-        )
+        catalog = Catalog.read("question", [{"name": "answer", "inputSchema": question.schema or {}}])
         schema = catalog.tools["answer"].input
         asked = {
             "message": question.message,
@@ -53,9 +51,7 @@ class BrowserUser(User):
                 self._send({"question": asked | {"faults": faults}})
                 answer = await self._answer
                 faults = (
-                    [str(fault) for fault in schema.faults(answer)]
-                    if schema and answer is not None
-                    else []
+                    [str(fault) for fault in schema.faults(answer)] if schema and answer is not None else []
                 )
                 if not faults:
                     return answer
@@ -86,11 +82,7 @@ class Requests:
         found = self._session.find(server)
         chosen = found.catalog.find(tool)
         options = CallOptions(respell=False, validate=chosen.input is not None)
-        return {
-            "html": (
-                await self._session.call(found, chosen, arguments, user, options)
-            )._repr_html_()
-        }
+        return {"html": (await self._session.call(found, chosen, arguments, user, options))._repr_html_()}
 
     async def extras(self, user: User, server: str, kind: str) -> list[JsonObject]:
         """A server's resources or prompts, each with the fields that using it takes."""
@@ -98,14 +90,10 @@ class Requests:
         if kind == "prompts":
             listed = await found.listing("prompts", user)
         else:
-            listed = await found.listing("resourceTemplates", user) + await found.listing(
-                "resources", user
-            )
+            listed = await found.listing("resourceTemplates", user) + await found.listing("resources", user)
         return [_extra(entry, kind) for entry in listed[:MOST_EXTRAS]]
 
-    async def fetch(
-        self, user: User, server: str, kind: str, key: str, values: JsonObject
-    ) -> JsonObject:
+    async def fetch(self, user: User, server: str, kind: str, key: str, values: JsonObject) -> JsonObject:
         found = self._session.find(server)
         fetching = found.get_prompt if kind == "prompts" else found.read_resource
         return {"html": (await fetching(key, values, user))._repr_html_()}

@@ -22,9 +22,7 @@ class Connected:
         catalogs = self._session.catalogs
         if infer:
             newest = [call.number for call in self._session.history.calls()[-1:]]
-            catalogs = [
-                self._inferred(s, s.catalog, *newest) for s in self._session.servers.values()
-            ]
+            catalogs = [self._inferred(s, s.catalog, *newest) for s in self._session.servers.values()]
         present = [selector for selector in self._selectors if _names_something(catalogs, selector)]
         return select(catalogs, present) if present or not self._selectors else ()
 

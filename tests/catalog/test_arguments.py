@@ -67,10 +67,7 @@ def test_the_wire_name_wins():
         ({"note": 3}, "note: expected a string or null, got 3"),
         ({"parcel": {"kind": "box", "size": "L"}}, 'parcel.size: expected an integer, got "L"'),
         ({"parcel": {"kind": "tin", "size": 1}}, 'parcel.kind: expected "box" or "bag", got "tin"'),
-        (
-            {"headers": {"a": float("nan")}},
-            "headers.a: nan cannot be sent as JSON. Use None or a number",
-        ),
+        ({"headers": {"a": float("nan")}}, "headers.a: nan cannot be sent as JSON. Use None or a number"),
         ({"title": "\ud800"}, "title: holds a lone surrogate, which is not valid Unicode"),
         ({"title": object()}, "title: a object cannot be sent as JSON"),
         ([1], "arguments: expected an object, got [1]"),

@@ -28,22 +28,14 @@ def told(old, new):
         (obj(), obj(b=STRING), "safe arguments.b: was added"),
         (obj(a=STRING, b=STRING), obj(a=STRING), "breaking arguments.b: was removed"),
         (obj(a=NUMBER), obj(a=INTEGER), "breaking arguments.a: no longer accepts a fraction"),
-        (
-            obj(a={"enum": [1, 2]}),
-            obj(a={"enum": [1]}),
-            "breaking arguments.a: no longer accepts 2",
-        ),
+        (obj(a={"enum": [1, 2]}), obj(a={"enum": [1]}), "breaking arguments.a: no longer accepts 2"),
         (obj(a={"enum": [1]}), obj(a={"enum": [1, 2]}), "safe arguments.a: now accepts 2"),
         (
             obj(a=NUMBER),
             obj(a=NUMBER | {"maximum": 9}),
             "breaking arguments.a: no longer accepts a number above 9",
         ),
-        (
-            obj(a={"oneOf": [BOX]}),
-            obj(a={"oneOf": [BOX, BAG]}),
-            'safe arguments.a.kind: now accepts "bag"',
-        ),
+        (obj(a={"oneOf": [BOX]}), obj(a={"oneOf": [BOX, BAG]}), 'safe arguments.a.kind: now accepts "bag"'),
         (
             obj(a=STRING | {"pattern": "a"}),
             obj(a=STRING | {"pattern": "b"}),
@@ -79,10 +71,7 @@ def test_changes_to_results(old, new, expected):
         (obj(a={"const": 1}), obj(a={"enum": [1]})),
         (obj(a=obj(b=STRING)), obj(a={"$ref": "#/$defs/A"}) | {"$defs": {"A": obj(b=STRING)}}),
         (obj(a=INTEGER | {"minimum": 1}), obj(a=INTEGER | {"exclusiveMinimum": 0})),
-        (
-            obj(["a", "b"], a=STRING, b=STRING),
-            {"allOf": [obj(["b"], b=STRING), obj(["a"], a=STRING)]},
-        ),
+        (obj(["a", "b"], a=STRING, b=STRING), {"allOf": [obj(["b"], b=STRING), obj(["a"], a=STRING)]}),
     ],
 )
 def test_another_spelling_is_no_change(old, new):
@@ -100,9 +89,7 @@ def test_removed_and_added_tools():
 def test_wording_is_listed_on_its_own_and_breaks_nothing():
     old = catalog_of(obj(a=STRING | {"description": "x"}), description="Reads.")
     new = catalog_of(
-        obj(a=STRING | {"description": "y"}),
-        description="Deletes.",
-        annotations={"readOnlyHint": False},
+        obj(a=STRING | {"description": "y"}), description="Deletes.", annotations={"readOnlyHint": False}
     )
     assert told(old, new) == [
         'wording : description: "Reads." → "Deletes."',
@@ -114,9 +101,7 @@ def test_wording_is_listed_on_its_own_and_breaks_nothing():
 
 def test_what_cannot_be_decided_is_never_safe():
     conditional = obj(a=STRING) | {"if": {"required": ["a"]}, "then": {"minProperties": 2}}
-    assert [c.verdict for c in compare(catalog_of(obj(a=STRING)), catalog_of(conditional))] == [
-        "undecided"
-    ]
+    assert [c.verdict for c in compare(catalog_of(obj(a=STRING)), catalog_of(conditional))] == ["undecided"]
     broken = Catalog.read("s", [{"name": "t", "inputSchema": {"type": 3}}])
     assert [c.verdict for c in compare(catalog_of(obj()), broken)] == ["undecided"]
 

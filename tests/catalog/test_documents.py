@@ -6,21 +6,14 @@ from mcp_notebook.catalog.documents import parse_document, read_document
 from mcp_notebook.errors import UsageError
 from mcp_notebook.sources.tool_lists import tools_in
 
-TOOL = {
-    "name": "café",
-    "description": "See http://a/b /* kept */ ,]",
-    "inputSchema": {"enum": ["no", 1]},
-}
+TOOL = {"name": "café", "description": "See http://a/b /* kept */ ,]", "inputSchema": {"enum": ["no", 1]}}
 CLEAN = json.dumps(TOOL, indent=2, ensure_ascii=False)
 YAML = (
-    'name: café\ndescription: "See http://a/b /* kept */ ,]"\ninputSchema:\n'
-    "  enum: [no, 1]  # stays text\n"
+    'name: café\ndescription: "See http://a/b /* kept */ ,]"\ninputSchema:\n  enum: [no, 1]  # stays text\n'
 )
 
 
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "cp1252"])
 @pytest.mark.parametrize(
     "text", [CLEAN, f"// saved\n/* by hand */{CLEAN[:-2]},\n}}", YAML, f"```json\n{CLEAN}\n```"]
 )
@@ -38,8 +31,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, text, encoding):
         ("  // nothing", "is empty"),
         ("[" * 100_000, "nested too deeply"),
         (
-            "a0: &a0 [x, x]\n"
-            + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)),
+            "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)),
             "expand to over",
         ),
     ],
@@ -51,8 +43,7 @@ def test_what_cannot_be_read_says_why(text, message):
 
 
 @pytest.mark.parametrize(
-    "document",
-    [TOOL, [TOOL], {"tools": [TOOL]}, {"jsonrpc": "2.0", "id": 1, "result": {"tools": [TOOL]}}],
+    "document", [TOOL, [TOOL], {"tools": [TOOL]}, {"jsonrpc": "2.0", "id": 1, "result": {"tools": [TOOL]}}]
 )
 def test_tools_are_found_in_each_kind_of_document(document):
     assert tools_in(document, "it") == [TOOL]

@@ -35,14 +35,7 @@ def test_a_name_becomes_an_identifier(given, function, part_of_type):
 
 def test_a_property_keeps_its_leading_underscores_and_digits():
     names = ["_id", "__page_size", "404", "+1", "$sort", "page-size"]
-    assert [camel_property(name) for name in names] == [
-        "_id",
-        "__pageSize",
-        "404",
-        "+1",
-        "$sort",
-        "pageSize",
-    ]
+    assert [camel_property(name) for name in names] == ["_id", "__pageSize", "404", "+1", "$sort", "pageSize"]
 
 
 def test_python_and_flag_spellings():
@@ -85,10 +78,7 @@ def test_a_spelling_that_could_mean_two_tools_means_neither():
     ],
 )
 def test_selectors(selector, expected):
-    catalogs = [
-        catalog("create_issue", "repos.list", server="my-git"),
-        catalog("get_issue", server="a.b"),
-    ]
+    catalogs = [catalog("create_issue", "repos.list", server="my-git"), catalog("get_issue", server="a.b")]
     assert [tool.name for part in select(catalogs, [selector]) for tool in part.tools] == expected
 
 

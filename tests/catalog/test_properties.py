@@ -22,10 +22,7 @@ def test_listed_names_are_renamed_through_arrays_maps_and_recursion():
         by_key={"type": "object", "additionalProperties": obj(first_name=STRING)},
     )
     value = {"sub_trees": [{"page_size": 1}], "by_key": {"some_key": {"first_name": "a"}}}
-    assert camel(schema, value) == {
-        "subTrees": [{"pageSize": 1}],
-        "byKey": {"some_key": {"firstName": "a"}},
-    }
+    assert camel(schema, value) == {"subTrees": [{"pageSize": 1}], "byKey": {"some_key": {"firstName": "a"}}}
 
 
 def test_names_that_would_meet_stay():
@@ -52,10 +49,7 @@ def test_a_shared_definition_is_named_the_same_everywhere():
 
 def test_an_unlisted_key_survives_beside_the_property_that_takes_its_name():
     schema = obj(order_by=STRING) | {"additionalProperties": True}
-    assert camel(schema, {"order_by": "listed", "orderBy": 1}) == {
-        "orderBy": "listed",
-        "order_by": 1,
-    }
+    assert camel(schema, {"order_by": "listed", "orderBy": 1}) == {"orderBy": "listed", "order_by": 1}
 
 
 @given(SCHEMAS, st.randoms(use_true_random=True))

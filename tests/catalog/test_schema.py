@@ -76,12 +76,7 @@ def test_a_pattern_that_only_javascript_reads_is_left_to_the_server():
 
 
 def test_format_is_a_hint_in_every_draft():
-    assert (
-        Schema({"$schema": "http://json-schema.org/draft-07/schema#", "format": "email"}).faults(
-            "x"
-        )
-        == []
-    )
+    assert Schema({"$schema": "http://json-schema.org/draft-07/schema#", "format": "email"}).faults("x") == []
 
 
 def doubling(levels, combine):

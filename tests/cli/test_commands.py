@@ -12,9 +12,7 @@ GOOD = {"name": "find_pet", "description": "Find one.", "inputSchema": obj(pet_n
 
 @pytest.fixture
 def pets(tmp_path):
-    (path := tmp_path / "pets.json").write_text(
-        json.dumps({"tools": [GOOD, GOOD | {"name": "feed"}]})
-    )
+    (path := tmp_path / "pets.json").write_text(json.dumps({"tools": [GOOD, GOOD | {"name": "feed"}]}))
     return path
 
 
@@ -33,21 +31,14 @@ def test_types_are_named_by_the_files_stem_or_by_name(pets, tmp_path):
         tmp_path / "out.d.ts",
     )
     written = (tmp_path / "out.d.ts").read_text()
-    assert ("ZooFindPetParams" in written, "pet_name?" in written, "Feed" in written) == (
-        True,
-        True,
-        False,
-    )
+    assert ("ZooFindPetParams" in written, "pet_name?" in written, "Feed" in written) == (True, True, False)
 
 
 def test_a_broken_tool_is_reported_and_the_rest_are_printed(pets):
     pets.write_text(json.dumps([GOOD, {"name": "bad", "inputSchema": obj(a={"type": "text"})}]))
     done = cli("openapi", pets)
     assert list(json.loads(done.stdout)["paths"]) == ["/tools/pets__find_pet"]
-    assert (done.returncode, done.stderr.split(":")[0]) == (
-        1,
-        "bad at /inputSchema/properties/a/type",
-    )
+    assert (done.returncode, done.stderr.split(":")[0]) == (1, "bad at /inputSchema/properties/a/type")
 
 
 def test_a_source_may_be_a_command_or_a_config(tmp_path):
@@ -56,9 +47,9 @@ def test_a_source_may_be_a_command_or_a_config(tmp_path):
         json.dumps({"mcpServers": {"u": {"command": unruly()[0], "args": unruly()[1:]}}})
     )
     assert (
-        json.loads(cli("list", "--config", tmp_path / "c.json", "--format", "json").stdout)[
-            "tools"
-        ][0]["name"]
+        json.loads(cli("list", "--config", tmp_path / "c.json", "--format", "json").stdout)["tools"][0][
+            "name"
+        ]
         == "echo"
     )
 
@@ -84,29 +75,20 @@ def test_a_tools_own_format_stays_reachable(tmp_path):
     }
     (path := tmp_path / "s.json").write_text(
         json.dumps(
-            {
-                "format": "mcp-notebook-snapshot",
-                "version": 1,
-                "server": {},
-                "tools": [tool],
-                "calls": [call],
-            }
+            {"format": "mcp-notebook-snapshot", "version": 1, "server": {}, "tools": [tool], "calls": [call]}
         )
     )
-    assert (
-        cli("call", "--format", "json", path, "t", "--format", "pdf", "--json", "no").stdout
-        == '"ok"\n'
-    )
+    assert cli("call", "--format", "json", path, "t", "--format", "pdf", "--json", "no").stdout == '"ok"\n'
     assert "STResult = string" in cli("types", path, "--infer").stdout
 
 
 def test_save_and_diff_and_their_exit_statuses(pets, tmp_path):
     saved = tmp_path / "saved.json"
     assert cli("save", pets, saved).returncode == 0
-    assert (
-        cli("diff", pets, saved).returncode,
-        cli("diff", pets, tmp_path / "gone.json").returncode,
-    ) == (0, 2)
+    assert (cli("diff", pets, saved).returncode, cli("diff", pets, tmp_path / "gone.json").returncode) == (
+        0,
+        2,
+    )
     pets.write_text(json.dumps([GOOD]))
     done = cli("diff", saved, pets, "--format", "json")
     assert (done.returncode, json.loads(done.stdout)["changes"][0]["message"]) == (1, "was removed")

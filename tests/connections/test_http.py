@@ -55,9 +55,7 @@ def test_a_status_is_named_with_what_to_do(server, status, advice):
     server.status = None
     connect("u", server.url)
     server.status = status
-    with pytest.raises(
-        ConnectionLost if status == 500 else ConnectError, match=f"HTTP {status}.*{advice}"
-    ):
+    with pytest.raises(ConnectionLost if status == 500 else ConnectError, match=f"HTTP {status}.*{advice}"):
         tools.u.echo()
     server.status = None
     assert works()
@@ -104,10 +102,7 @@ def test_tool_changes_arrive(server):
 
 def test_arguments_are_mirrored_into_headers_where_the_schema_asks():
     with unruly_http("new") as server:
-        schema = {
-            "type": "object",
-            "properties": {"region": {"type": "string", "x-mcp-header": "Region"}},
-        }
+        schema = {"type": "object", "properties": {"region": {"type": "string", "x-mcp-header": "Region"}}}
         server.unruly.tools.append({"name": "route", "inputSchema": schema})
         connect("u", server.url)
         tools.u.route(region="north")
@@ -134,9 +129,7 @@ class PastingConsole(Console):
         self.address = next((word for word in text.split() if word.startswith("http")), None)
 
     def ask(self, prompt, is_password=False):
-        stay = type(
-            "Stay", (urllib.request.HTTPRedirectHandler,), {"redirect_request": lambda *_: None}
-        )
+        stay = type("Stay", (urllib.request.HTTPRedirectHandler,), {"redirect_request": lambda *_: None})
         with pytest.raises(urllib.error.HTTPError) as redirect:
             urllib.request.build_opener(stay).open(self.address, timeout=10)
         redirect.value.close()
@@ -160,12 +153,8 @@ def test_a_remote_kernel_signs_in_by_a_pasted_redirect(protected, monkeypatch, t
     assert not (tmp_path / "store").exists()
 
 
-def test_a_local_kernel_signs_in_by_browser_and_can_keep_its_tokens(
-    protected, monkeypatch, tmp_path
-):
-    monkeypatch.setattr(
-        "webbrowser.open", lambda url: urllib.request.urlopen(url, timeout=10).close()
-    )
+def test_a_local_kernel_signs_in_by_browser_and_can_keep_its_tokens(protected, monkeypatch, tmp_path):
+    monkeypatch.setattr("webbrowser.open", lambda url: urllib.request.urlopen(url, timeout=10).close())
     connect("u", f"{protected.url}/mcp", oauth="browser", keep_tokens=True)
     assert works()
     assert (tmp_path / "store/oauth.sqlite3").stat().st_mode & 0o077 == 0

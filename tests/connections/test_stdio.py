@@ -62,11 +62,7 @@ def test_a_server_gets_only_the_variables_and_directory_that_it_is_given(tmp_pat
     monkeypatch.setenv("PRIVATE", "1")
     connect("u", unruly(), env={"GIVEN": "2"}, cwd=tmp_path)
     seen = tools.u.env().data
-    assert (seen["env"]["GIVEN"], "PRIVATE" in seen["env"], seen["cwd"]) == (
-        "2",
-        False,
-        str(tmp_path),
-    )
+    assert (seen["env"]["GIVEN"], "PRIVATE" in seen["env"], seen["cwd"]) == ("2", False, str(tmp_path))
 
 
 def test_a_banner_on_stdout_goes_to_our_log(era, caplog):
@@ -286,9 +282,7 @@ def test_a_blocking_call_on_the_loop_thread_is_refused():
 
 
 def test_a_container_gets_its_secrets_by_environment_and_not_by_command_line(tmp_path, monkeypatch):
-    stand_in = (
-        tmp_path / "docker"
-    )  # no Docker engine is needed: this records its words and runs the rest
+    stand_in = tmp_path / "docker"  # no Docker engine is needed: this records its words and runs the rest
     stand_in.write_text(f'#!/bin/sh\necho "$@" > {tmp_path}/words\nshift 7\nexec "$@"\n')
     stand_in.chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")

@@ -69,13 +69,9 @@ def test_health_servers_and_tools(http):
     assert http.get("/tools").json()[0]["path"] == "/tools/github__create_issue"
 
 
-def test_types_are_ready_at_the_start_cached_on_a_miss_and_dropped_at_the_end(
-    gateway, http, monkeypatch
-):
+def test_types_are_ready_at_the_start_cached_on_a_miss_and_dropped_at_the_end(gateway, http, monkeypatch):
     requests, generate = [], WORKER.request
-    monkeypatch.setattr(
-        WORKER, "request", lambda *given: requests.append(given) or generate(*given)
-    )
+    monkeypatch.setattr(WORKER, "request", lambda *given: requests.append(given) or generate(*given))
     http.get("/runtime/tools.ts")
     assert requests == []
     for _ in range(2):
@@ -99,23 +95,16 @@ def test_the_module_follows_a_tool_change_and_a_reconnect(http):
 
 
 def test_a_plain_post_uses_wire_names_and_the_client_camel_case(http):
+    assert http.post("/tools/github__get_issue", json={"issue_number": 1}).json()["comment_count"] == 2
     assert (
-        http.post("/tools/github__get_issue", json={"issue_number": 1}).json()["comment_count"] == 2
-    )
-    assert (
-        http.post("/tools/github__get_issue?properties=camel", json={"issueNumber": 1}).json()[
-            "commentCount"
-        ]
+        http.post("/tools/github__get_issue?properties=camel", json={"issueNumber": 1}).json()["commentCount"]
         == 2
     )
     assert [call.outcome for call in session.history.calls()] == ["ok", "ok"]
 
 
 def test_a_result_with_an_image_is_its_blocks(http):
-    assert [block["type"] for block in http.post("/tools/github__chart_labels").json()] == [
-        "image",
-        "text",
-    ]
+    assert [block["type"] for block in http.post("/tools/github__chart_labels").json()] == ["image", "text"]
 
 
 @pytest.mark.parametrize(
@@ -144,9 +133,7 @@ def test_a_failure_has_its_kind_and_tool(http, name, body, status, kind):
 def test_names_with_underscores_dots_and_slashes_route(http):
     for server, name in (("a", "b__c"), ("a__b", "c"), ("a__b", "d"), ("x/y.z", "p/q.r")):
         tool(server=server, name=name)(lambda said=f"{server} {name}": said)
-    paths = {
-        f"{each['server']} {each['tool']}": each["path"] for each in http.get("/tools").json()[7:]
-    }
+    paths = {f"{each['server']} {each['tool']}": each["path"] for each in http.get("/tools").json()[7:]}
     assert [http.post(path).json() for path in paths.values()] == list(paths)
     assert [http.post(f"/tools/{name}").json() for name in ("a__b__d", "x/y.z__p/q.r")] == [
         "a__b d",
@@ -209,22 +196,14 @@ PRINTED = "May 4\nToolError github__get_issue 409 true\nTimeoutError\n"
 def test_plain_deno_calls_with_types_and_refuses_a_wrong_argument(gateway, tmp_path):
     connect("everything", everything())
     weather = 'const w = await tools.everything.getStructuredContent({ location: "Chicago" });'
-    (tmp_path / "right.ts").write_text(
-        f"{PROGRAM}{weather}console.log(typeof w.temperature.toFixed());"
-    )
+    (tmp_path / "right.ts").write_text(f"{PROGRAM}{weather}console.log(typeof w.temperature.toFixed());")
     (tmp_path / "wrong.ts").write_text(
         'import { tools } from "toolscript"; tools.everything.getSum({ a: "1", b: 2 });'
     )
     (tmp_path / "map.json").write_text(
         json.dumps({"imports": {"toolscript": f"{gateway.url}/runtime/tools.ts"}})
     )
-    flags = [
-        "run",
-        "--check",
-        "--import-map=map.json",
-        "--allow-import=127.0.0.1",
-        "--allow-net=127.0.0.1",
-    ]
+    flags = ["run", "--check", "--import-map=map.json", "--allow-import=127.0.0.1", "--allow-net=127.0.0.1"]
     env = {"TOOLSCRIPT_GATEWAY_URL": gateway.url}
     assert deno(*flags, "right.ts", cwd=tmp_path, env=env).stdout == f"{PRINTED}string\n"
     assert "TS2322" in deno(*flags, "wrong.ts", cwd=tmp_path, env=env).stderr

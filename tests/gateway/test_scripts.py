@@ -55,8 +55,7 @@ def test_values_pass_in_with_types_and_out(kernel, ts):
 def test_a_failure_is_short_and_its_stack_hides_the_secret(ts):
     cell = ts("\nawait tools.github.getIssue({ issueNumber: 99 });")
     assert (
-        "The script failed: ToolCallError: tools.github.getIssue failed: There is no issue 99"
-        in cell.error
+        "The script failed: ToolCallError: tools.github.getIssue failed: There is no issue 99" in cell.error
     )
     assert "/***/runtime/tools.ts" in cell.text
     assert "line 3" in cell.text
@@ -93,9 +92,7 @@ def test_a_script_reaches_nothing_else_unless_a_flag_grants_it(kernel, ts, tmp_p
 
 def test_run_works_from_a_shell_and_leaves_no_type_on_disk(tmp_path):
     (home := tmp_path / "home").mkdir()
-    (script := tmp_path / "count.ts").write_text(
-        "console.log((await tools.demo.listIssues()).totalCount);"
-    )
+    (script := tmp_path / "count.ts").write_text("console.log((await tools.demo.listIssues()).totalCount);")
     env = os.environ | dict.fromkeys(("HOME", "TMPDIR", "DENO_DIR", "XDG_CACHE_HOME"), str(home))
     done = cli("run", script, "--demo", cwd=home, env=env)
     assert (done.stdout, done.stderr, done.returncode) == ("3\n", "", 0)

@@ -64,24 +64,18 @@ def test_connecting_again_is_safe_and_restart_starts_afresh(kernel):
     kernel.run("%mcp_connect --demo\ntools.demo.createIssue(title='a')")
     assert "demo is already connected" in kernel.run("%mcp_connect --demo").text
     assert kernel.run("tools.demo.listIssues()['total_count']").text == "4"
-    assert kernel.run(
-        "%mcp_connect --demo --restart\ntools.demo.listIssues()['total_count']"
-    ).text.endswith("3")
+    assert kernel.run("%mcp_connect --demo --restart\ntools.demo.listIssues()['total_count']").text.endswith(
+        "3"
+    )
 
 
 @pytest.mark.parametrize(
     ("code", "message"),
     [
-        (
-            "%mcp_connect u --env NOT_SET python",
-            "UsageError: The environment variable NOT_SET is not set.",
-        ),
+        ("%mcp_connect u --env NOT_SET python", "UsageError: The environment variable NOT_SET is not set."),
         ("%mcp_connect https://example.com/mcp", "UsageError: Give a name"),
         ("%mcp_connect u gone.json", "ConnectError: gone.json does not exist."),
-        (
-            "%mcp_connect u --demo --nope",
-            "UsageError: Unrecognized arguments: --nope. See %mcp_connect?",
-        ),
+        ("%mcp_connect u --demo --nope", "UsageError: Unrecognized arguments: --nope. See %mcp_connect?"),
         ("%mcp_types nope", "UnknownName: No server is called nope."),
         ("%%mcp_types\n{\n'a' 1", "UsageError: The cell is not valid YAML at line 3"),
         ("tools.nope.a()", "UnknownName: No server is called nope."),
@@ -101,17 +95,11 @@ def test_a_literal_secret_is_warned_of_once(kernel):
 def test_each_server_of_a_config_reports_its_own_outcome(kernel, tmp_path):
     program, *arguments = unruly()
     good = {"command": program, "args": arguments}
-    entries = {
-        "a": good,
-        "b": good,
-        "off": good | {"disabled": True},
-        "bad": {"command": "no-such-program"},
-    }
+    entries = {"a": good, "b": good, "off": good | {"disabled": True}, "bad": {"command": "no-such-program"}}
     (tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": entries}))
     told = kernel.run(f"%mcp_connect --config {tmp_path}/mcp.json").text
     assert all(
-        line in told
-        for line in ("Connected a", "Connected b", "Skipped off", "Failed: bad cannot start")
+        line in told for line in ("Connected a", "Connected b", "Skipped off", "Failed: bad cannot start")
     )
     kernel.run("%mcp_disconnect")
     kernel.run(f"%%mcp_connect off\n{json.dumps({'mcpServers': entries})}")
@@ -127,27 +115,18 @@ def test_config_alone_lists_the_usual_places_and_starts_nothing(kernel):
 
 def test_the_cell_form_of_types_takes_selectors_or_a_schema(kernel):
     kernel.run("%mcp_connect github --demo")
-    assert (
-        "GithubGetIssueParams"
-        in kernel.run("%%mcp_types\n# mine\ngithub.getIssue\ngithub.list*").text
-    )
-    assert (
-        "pageSize?: number"
-        in kernel.run("%%mcp_types\nproperties:\n  page_size: {type: number}").text
-    )
+    assert "GithubGetIssueParams" in kernel.run("%%mcp_types\n# mine\ngithub.getIssue\ngithub.list*").text
+    assert "pageSize?: number" in kernel.run("%%mcp_types\nproperties:\n  page_size: {type: number}").text
     assert (
         "page_size?: number"
-        in kernel.run(
-            '%%mcp_types --properties wire\n{"properties": {"page_size": {"type": "number"}}}'
-        ).text
+        in kernel.run('%%mcp_types --properties wire\n{"properties": {"page_size": {"type": "number"}}}').text
     )
 
 
 def test_a_thousand_tools_send_few_models_and_few_bytes(kernel, tmp_path):
     schema = obj(**{f"field_{n}": STRING | {"description": "Words. " * 40} for n in range(30)})
     definitions = [
-        {"name": f"tool_{n}", "description": "Words. " * 200, "inputSchema": schema}
-        for n in range(1000)
+        {"name": f"tool_{n}", "description": "Words. " * 200, "inputSchema": schema} for n in range(1000)
     ]
     (tmp_path / "many.json").write_text(json.dumps(definitions))
     kernel.run(f"%mcp_connect many {tmp_path}/many.json")
@@ -163,24 +142,17 @@ def test_a_call_by_flags_returns_a_result_or_prints_it(kernel):
     )
     assert kernel.run("issue['title'], issue['labels']").text == "('A b', ['bug', 'ui'])"
     assert (
-        json.loads(kernel.run("%mcp_call github.getIssue --issue-number 4 --format json").text)[
-            "title"
-        ]
+        json.loads(kernel.run("%mcp_call github.getIssue --issue-number 4 --format json").text)["title"]
         == "A b"
     )
     assert "--milestone.due-on" in kernel.run("%mcp_call github.createIssue --help").text
-    assert (
-        "per_page: expected at least 1"
-        in kernel.attempt("%mcp_call github.listIssues --per-page 0").error
-    )
+    assert "per_page: expected at least 1" in kernel.attempt("%mcp_call github.listIssues --per-page 0").error
 
 
 def test_a_diff_shows_typescript_before_and_after(kernel, tmp_path):
     kernel.run(f"%mcp_connect github --demo\n%mcp_save github {tmp_path}/old.json")
     assert kernel.run(f"%mcp_diff {tmp_path}/old.json github").text == "No change."
-    (path := tmp_path / "old.json").write_text(
-        path.read_text().replace('"high"', '"high", "urgent"')
-    )
+    (path := tmp_path / "old.json").write_text(path.read_text().replace('"high"', '"high", "urgent"'))
     cell = kernel.run(f"%mcp_diff {path} github")
     assert 'no longer accepts "urgent"' in cell.text
     assert "<del" in cell.html
@@ -192,10 +164,7 @@ def test_a_diff_shows_typescript_before_and_after(kernel, tmp_path):
         ("tools.git", "tools.github"),
         ("tools.github.cre", "tools.github.createIssue"),
         ("tools.github.createIssue(tit", "tools.github.createIssue(title="),
-        (
-            "tools.github.createIssue(title='a',\n    lab",
-            "tools.github.createIssue(title='a',\n    labels=",
-        ),
+        ("tools.github.createIssue(title='a',\n    lab", "tools.github.createIssue(title='a',\n    labels="),
         ("%mcp_types git", "%mcp_types github"),
         ("%%mcp_ask github.cre", "%%mcp_ask github.createIssue"),
         ("%mcp_disconnect git", "%mcp_disconnect github"),
@@ -210,9 +179,9 @@ def test_tab_completes(kernel, typed, completed):
 
 def test_shift_tab_shows_the_signature_and_the_description(kernel):
     kernel.run("%mcp_connect github --demo")
-    shown = kernel.client.inspect("tools.github.createIssue(", reply=True, timeout=60)["content"][
-        "data"
-    ]["text/plain"]
+    shown = kernel.client.inspect("tools.github.createIssue(", reply=True, timeout=60)["content"]["data"][
+        "text/plain"
+    ]
     assert "title: str" in shown
     assert "is not GitHub" in shown
 
@@ -221,37 +190,21 @@ def test_shift_tab_shows_the_signature_and_the_description(kernel):
     "name", ["connect", "disconnect", "types", "call", "ts", "log", "save", "diff", "ask"]
 )
 def test_every_magic_has_help(kernel, name):
-    shown = kernel.client.inspect(f"%mcp_{name}", reply=True, timeout=60)["content"]["data"][
-        "text/plain"
-    ]
+    shown = kernel.client.inspect(f"%mcp_{name}", reply=True, timeout=60)["content"]["data"]["text/plain"]
     assert f"mcp_{name} " in shown.partition("usage:")[2]
 
 
 def in_terminal_ipython(code):
-    command = [
-        sys.executable,
-        "-m",
-        "IPython",
-        "--no-banner",
-        "--HistoryManager.enabled=False",
-        "-c",
-        code,
-    ]
+    command = [sys.executable, "-m", "IPython", "--no-banner", "--HistoryManager.enabled=False", "-c", code]
     return subprocess.run(command, capture_output=True, text=True, timeout=100, check=True)
 
 
 def test_terminal_ipython_gets_plain_text():
-    done = in_terminal_ipython(
-        "%load_ext mcp_notebook\n%mcp_connect --demo\n%mcp_types demo.getIssue"
-    )
+    done = in_terminal_ipython("%load_ext mcp_notebook\n%mcp_connect --demo\n%mcp_types demo.getIssue")
     assert "export interface DemoGetIssueParams" in done.stdout
 
 
 def test_loading_leaves_the_users_own_variable_and_imports_nothing_heavy():
-    heavy = (
-        "[m for m in ('mcp', 'pydantic', 'ipywidgets', 'starlette', 'yaml') if m in sys.modules]"
-    )
-    done = in_terminal_ipython(
-        f"tools = 'mine'\n%load_ext mcp_notebook\nimport sys; print(tools, {heavy})"
-    )
+    heavy = "[m for m in ('mcp', 'pydantic', 'ipywidgets', 'starlette', 'yaml') if m in sys.modules]"
+    done = in_terminal_ipython(f"tools = 'mine'\n%load_ext mcp_notebook\nimport sys; print(tools, {heavy})")
     assert done.stdout.strip().endswith("mine []")

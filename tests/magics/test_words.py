@@ -9,10 +9,7 @@ from mcp_notebook.magics.words import split_words
     [
         ('a "b c" --h="K: ${SPACED}"', ["a", "b c", "--h=K: x y"]),
         ("{path}/f ${SPACED}", ["my files/f", "x y"]),
-        (
-            "'{path} ${SPACED}' {1+1} {a.b} $SPACED",
-            ["{path} ${SPACED}", "{1+1}", "{a.b}", "$SPACED"],
-        ),
+        ("'{path} ${SPACED}' {1+1} {a.b} $SPACED", ["{path} ${SPACED}", "{1+1}", "{a.b}", "$SPACED"]),
         (r"C:\new\tools.exe", [r"C:\new\tools.exe"]),
         (r'"say \"hi\"" "" a#b # it is a comment', ['say "hi"', "", "a#b"]),
         ("{tricky} {payload}", ["${SPACED}", '{"a": true}']),
@@ -20,19 +17,12 @@ from mcp_notebook.magics.words import split_words
 )
 def test_words_are_split_first_and_filled_in_after(line, expected, monkeypatch):
     monkeypatch.setenv("SPACED", "x y")
-    assert (
-        split_words(line, {"path": "my files", "tricky": "${SPACED}", "payload": {"a": True}})
-        == expected
-    )
+    assert split_words(line, {"path": "my files", "tricky": "${SPACED}", "payload": {"a": True}}) == expected
 
 
 @pytest.mark.parametrize(
     ("line", "message"),
-    [
-        ("${NOT_SET}", "NOT_SET is not set"),
-        ("{nope}", "nope is not defined"),
-        ("'a", "does not close"),
-    ],
+    [("${NOT_SET}", "NOT_SET is not set"), ("{nope}", "nope is not defined"), ("'a", "does not close")],
 )
 def test_what_cannot_be_filled_in_is_named(line, message):
     with pytest.raises(UsageError, match=message):

@@ -14,9 +14,7 @@ from tests.support.rule_cases import CASES
 from tests.support.strategies import SCHEMAS
 from tests.support.tools import INTEGER, NUMBER, STRING, catalog_of, node_program, obj
 
-EVERY_RULE = Catalog.read(
-    "é s", [{"name": f"t/{n}", "inputSchema": case[1]} for n, case in enumerate(CASES)]
-)
+EVERY_RULE = Catalog.read("é s", [{"name": f"t/{n}", "inputSchema": case[1]} for n, case in enumerate(CASES)])
 
 
 def document_of(*catalogs):
@@ -44,10 +42,7 @@ def test_each_tool_is_a_post_with_its_schemas_as_body_and_response():
         ({"type": "null"}, {"type": "string", "nullable": True, "enum": [None]}),
         ({"type": ["integer", "null"]}, {"type": "integer", "nullable": True}),
         ({"const": 3}, {"type": "integer", "enum": [3]}),
-        (
-            NUMBER | {"exclusiveMinimum": 0},
-            {"type": "number", "minimum": 0, "exclusiveMinimum": True},
-        ),
+        (NUMBER | {"exclusiveMinimum": 0}, {"type": "number", "minimum": 0, "exclusiveMinimum": True}),
         ({"oneOf": [STRING, INTEGER]}, {"oneOf": [STRING, INTEGER]}),
         ({"type": "array", "items": obj(a=STRING)}, {"type": "array", "items": obj(a=STRING)}),
         (
@@ -61,9 +56,7 @@ def test_openapi_equivalents(schema, expected):
 
 
 def test_recursive_targets_are_included_under_components():
-    schema = obj(tree={"$ref": "#/$defs/Tree"}) | {
-        "$defs": {"Tree": obj(next={"$ref": "#/$defs/Tree"})}
-    }
+    schema = obj(tree={"$ref": "#/$defs/Tree"}) | {"$defs": {"Tree": obj(next={"$ref": "#/$defs/Tree"})}}
     schemas = document_of(catalog_of(schema)).json["components"]["schemas"]
     assert schemas["STree"] == obj(next={"$ref": "#/components/schemas/STree"})
 
@@ -75,17 +68,10 @@ def test_equal_definitions_are_shared_and_different_ones_stay_apart():
             "Leaf": leaf,
             "Id": INTEGER,
         }
-        return {
-            "name": name,
-            "inputSchema": obj(plot={"$ref": "#/$defs/Plot"}) | {"$defs": definitions},
-        }
+        return {"name": name, "inputSchema": obj(plot={"$ref": "#/$defs/Plot"}) | {"$defs": definitions}}
 
     catalog = Catalog.read("s", [tool("a", STRING), tool("b", NUMBER), tool("c", STRING)])
-    names = set(document_of(catalog).json["components"]["schemas"]) - {
-        "SAParams",
-        "SBParams",
-        "SCParams",
-    }
+    names = set(document_of(catalog).json["components"]["schemas"]) - {"SAParams", "SBParams", "SCParams"}
     assert names == {"SId", "SAPlot", "SALeaf", "SBPlot", "SBLeaf"}
 
 
@@ -101,9 +87,7 @@ def test_every_rule_has_a_case():
     assert {case[0] for case in CASES} == set(RULES)
 
 
-@pytest.mark.parametrize(
-    ("rule", "schema"), [case[:2] for case in CASES], ids=[case[0] for case in CASES]
-)
+@pytest.mark.parametrize(("rule", "schema"), [case[:2] for case in CASES], ids=[case[0] for case in CASES])
 def test_a_rule_reports_where_it_worked(rule, schema):
     document = document_of(catalog_of(schema))
     notes = document.notes(document.operations[0])
@@ -140,8 +124,6 @@ def test_random_schemas_give_valid_documents(schema):
 def test_stock_openapi_typescript_reads_the_document(tmp_path):
     (tmp_path / "api.json").write_text(json.dumps(document_of(EVERY_RULE).json))
     command = [*node_program("openapi-typescript/bin/cli.js"), "api.json"]
-    done = subprocess.run(
-        command, cwd=tmp_path, capture_output=True, text=True, timeout=60, check=False
-    )
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60, check=False)
     assert (done.returncode, done.stderr) == (0, "")
     assert "export interface paths" in done.stdout

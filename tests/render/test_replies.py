@@ -16,10 +16,7 @@ def html_of(*blocks, **more):
         ({"type": "text", "text": "a < b"}, "a &lt; b"),
         ({"type": "text", "text": '{"a": 1}'}, '<span class="nt">"a"</span>'),
         ({"type": "text", "text": '[{"a": "cell"}]'}, ">cell</td>"),
-        (
-            {"type": "image", "mimeType": "image/png", "data": "AAAA"},
-            'src="data:image/png;base64,AAAA"',
-        ),
+        ({"type": "image", "mimeType": "image/png", "data": "AAAA"}, 'src="data:image/png;base64,AAAA"'),
         ({"type": "audio", "mimeType": "audio/wav", "data": "AAAA"}, "<audio controls"),
         (
             {"type": "resource_link", "name": "n", "uri": "https://example.com/a"},
@@ -49,9 +46,7 @@ def test_a_description_gets_markdown_but_no_html_image_or_script_link():
 
 
 @pytest.mark.parametrize(
-    "data",
-    ["x" * 5_000_000, list(range(500_000)), [{"a": "x" * 900}] * 50_000],
-    ids=["text", "list", "rows"],
+    "data", ["x" * 5_000_000, list(range(500_000)), [{"a": "x" * 900}] * 50_000], ids=["text", "list", "rows"]
 )
 def test_a_huge_result_is_shortened(data):
     result = Result({"content": [], "structuredContent": data})

@@ -126,9 +126,7 @@ def test_vs_code_has_a_workspace_an_env_file_and_inputs_that_are_asked_once(tmp_
                           "envFile": "maps.env"}}} // the end"""
     asked = []
     found = config(
-        text,
-        tmp_path / ".vscode/mcp.json",
-        lambda *question: asked.append(question) or "open sesame",
+        text, tmp_path / ".vscode/mcp.json", lambda *question: asked.append(question) or "open sesame"
     )
     assert found.entries["m"].plan(60).target == command(
         f"{tmp_path}/maps", "open sesame", "open sesame", TITLE="Old maps"

@@ -125,10 +125,7 @@ def test_the_function_receives_parsed_values():
 
 
 def test_an_explicit_schema_wins_untouched():
-    schema = {
-        "type": "object",
-        "properties": {"key": {"type": "string", "maxLength": 36, "x-mine": 1}},
-    }
+    schema = {"type": "object", "properties": {"key": {"type": "string", "maxLength": 36, "x-mine": 1}}}
 
     @tool(input_schema=schema)
     def kind(key: UUID, unused: socket.socket | None = None) -> str:
@@ -207,9 +204,7 @@ def test_tools_run_on_the_kernels_thread_and_loop_whoever_calls(kernel):
     assert kernel.run("(await tools.local.later.aio()).data").text == "43"
     assert kernel.run("(await asyncio.to_thread(tools.local.answer)).data").text == "42"
     assert (
-        kernel.run(
-            "%%mcp_ts\nconsole.log(await tools.local.answer(), await tools.local.later());"
-        ).text
+        kernel.run("%%mcp_ts\nconsole.log(await tools.local.answer(), await tools.local.later());").text
         == "42 43"
     )
 
@@ -219,8 +214,5 @@ def test_an_interrupt_stops_a_tool_that_is_running(kernel):
         "import time, mcp_notebook\n@mcp_notebook.tool\ndef nap(seconds: float):\n"
         "    print('asleep', flush=True)\n    time.sleep(seconds)"
     )
-    assert (
-        "KeyboardInterrupt"
-        in kernel.interrupt_after("tools.local.nap(seconds=600)", "asleep").error
-    )
+    assert "KeyboardInterrupt" in kernel.interrupt_after("tools.local.nap(seconds=600)", "asleep").error
     assert kernel.run("tools.local.nap(seconds=0).content").text.endswith("[]")

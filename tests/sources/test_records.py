@@ -72,11 +72,7 @@ def test_missing_values_dates_and_numpy_scalars_become_json():
         {
             "row": frame,
             "raw": [
-                {
-                    "id": numpy.int64(1),
-                    "ok": numpy.bool_(True),
-                    "at": numpy.datetime64("2027-01-02", "ns"),
-                }
+                {"id": numpy.int64(1), "ok": numpy.bool_(True), "at": numpy.datetime64("2027-01-02", "ns")}
             ],
         },
     )

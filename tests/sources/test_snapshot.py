@@ -127,6 +127,5 @@ def test_a_result_type_is_inferred_only_on_request_and_says_so():
     inferred = module_of(session.inferred_catalog(session.find("u"))).declarations
     assert "// UEchoResult is inferred from 2 results" in inferred
     assert (
-        "export interface UEchoResult {\n    /** @integer */\n    a: number;\n    b?: string;\n}"
-        in inferred
+        "export interface UEchoResult {\n    /** @integer */\n    a: number;\n    b?: string;\n}" in inferred
     )

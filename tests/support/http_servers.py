@@ -56,9 +56,7 @@ class UnrulyHandler(Handler):
         server, message = self.server, json.loads(self.body())
         server.headers_seen.append(dict(self.headers))
         if server.status:
-            return self.reply(
-                server.status, headers={"retry-after": "7"} if server.status == 429 else {}
-            )
+            return self.reply(server.status, headers={"retry-after": "7"} if server.status == 429 else {})
         if self.headers.get("mcp-session-id", server.session) != server.session:
             return self.reply(404)
         if "id" not in message or "method" not in message:
@@ -73,9 +71,7 @@ class UnrulyHandler(Handler):
         if message["method"] == "initialize":
             self.send_header("mcp-session-id", server.session)
         self.end_headers()
-        server.unruly.handle(
-            message, lambda sent: self.wfile.write(f"data: {encode(sent)}\n\n".encode())
-        )
+        server.unruly.handle(message, lambda sent: self.wfile.write(f"data: {encode(sent)}\n\n".encode()))
         if tool == "hang" or message["method"] == "subscriptions/listen":
             server.stopping.wait(60)
         return None

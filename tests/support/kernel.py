@@ -26,9 +26,7 @@ class Cell:
     @property
     def text(self):
         streams = [content["text"] for content in self.of_type("stream")]
-        return "".join(
-            [*streams, *(bundle.get("text/plain", "") for bundle in self.bundles)]
-        ).strip()
+        return "".join([*streams, *(bundle.get("text/plain", "") for bundle in self.bundles)]).strip()
 
     @property
     def html(self):
@@ -36,9 +34,7 @@ class Cell:
 
     @property
     def error(self):
-        shown = "\n".join(
-            line for content in self.of_type("error") for line in content["traceback"]
-        )
+        shown = "\n".join(line for content in self.of_type("error") for line in content["traceback"])
         return re.sub(r"\x1b\[[0-9;]*m", "", shown)
 
 
@@ -93,9 +89,7 @@ class Kernel:
 
 @contextlib.contextmanager
 def running_kernel(cwd, first_cell="%load_ext mcp_notebook"):
-    manager, client = start_new_kernel(
-        startup_timeout=PATIENCE, cwd=str(cwd), stderr=subprocess.DEVNULL
-    )
+    manager, client = start_new_kernel(startup_timeout=PATIENCE, cwd=str(cwd), stderr=subprocess.DEVNULL)
     try:
         kernel = Kernel(manager, client)
         kernel.run(first_cell)

@@ -38,9 +38,7 @@ class Lab:
         self.root, self.url, self.token, self.browser = root, url, token, browser
 
     @contextlib.contextmanager
-    def notebook(
-        self, cells=None, *, name=None, size=(1500, 1100), dark=False, app="doc/tree", scale=1
-    ):
+    def notebook(self, cells=None, *, name=None, size=(1500, 1100), dark=False, app="doc/tree", scale=1):
         """A page on which the notebook has been told to run all its cells."""
         name = name or f"{uuid.uuid4().hex[:8]}.ipynb"
         if cells:
@@ -108,9 +106,7 @@ def running_lab(root: Path, command=(sys.executable, "-m", "jupyterlab")):
     try:
         wait_for_port(port)
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(
-                executable_path=find_chromium(), args=CHROMIUM_FLAGS
-            )
+            browser = playwright.chromium.launch(executable_path=find_chromium(), args=CHROMIUM_FLAGS)
             yield Lab(root, f"http://127.0.0.1:{port}", token, browser)
     finally:
         server.terminate()

@@ -16,18 +16,12 @@ class OAuthHandler(UnrulyHandler):
             self.reply(200, {"resource": f"{url}/mcp", "authorization_servers": [url]})
         elif address.path == "/.well-known/oauth-authorization-server":
             endpoints = {
-                f"{name}_endpoint": f"{url}/{name}"
-                for name in ("authorization", "token", "registration")
+                f"{name}_endpoint": f"{url}/{name}" for name in ("authorization", "token", "registration")
             }
-            supported = {
-                "response_types_supported": ["code"],
-                "code_challenge_methods_supported": ["S256"],
-            }
+            supported = {"response_types_supported": ["code"], "code_challenge_methods_supported": ["S256"]}
             self.reply(
                 200,
-                {"issuer": url, "token_endpoint_auth_methods_supported": ["none"]}
-                | endpoints
-                | supported,
+                {"issuer": url, "token_endpoint_auth_methods_supported": ["none"]} | endpoints | supported,
             )
         elif address.path == "/authorization":
             asked, code = dict(parse_qsl(address.query)), secrets.token_hex(8)
@@ -51,9 +45,9 @@ class OAuthHandler(UnrulyHandler):
 
     def issue_token(self, form):
         digest = hashlib.sha256(form["code_verifier"].encode()).digest()
-        if self.server.challenges.pop(form["code"], None) != base64.urlsafe_b64encode(
-            digest
-        ).decode().rstrip("="):
+        if self.server.challenges.pop(form["code"], None) != base64.urlsafe_b64encode(digest).decode().rstrip(
+            "="
+        ):
             return self.reply(400, {"error": "invalid_grant"})
         self.server.tokens.append(secrets.token_hex(12))
         return self.reply(200, {"access_token": self.server.tokens[-1], "token_type": "Bearer"})

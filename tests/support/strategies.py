@@ -43,15 +43,10 @@ def _composed(inner):
         st.fixed_dictionaries(members | {"type": st.just("object")}),
         st.fixed_dictionaries(members, optional=objects),
         st.fixed_dictionaries(members | {"anyOf": several}, optional=objects),
+        st.fixed_dictionaries({"patternProperties": st.fixed_dictionaries({"^o": inner})}, optional=objects),
+        st.fixed_dictionaries({"type": st.just("array"), "items": nested}, optional={"maxItems": _SMALL}),
         st.fixed_dictionaries(
-            {"patternProperties": st.fixed_dictionaries({"^o": inner})}, optional=objects
-        ),
-        st.fixed_dictionaries(
-            {"type": st.just("array"), "items": nested}, optional={"maxItems": _SMALL}
-        ),
-        st.fixed_dictionaries(
-            {"prefixItems": several},
-            optional={"type": st.just("array"), "items": inner, "minItems": _SMALL},
+            {"prefixItems": several}, optional={"type": st.just("array"), "items": inner, "minItems": _SMALL}
         ),
         *(st.fixed_dictionaries({keyword: branches}) for keyword, branches in unions.items()),
         st.fixed_dictionaries({"if": inner, "then": inner}),

@@ -25,11 +25,7 @@ STRING, NUMBER, INTEGER = {"type": "string"}, {"type": "number"}, {"type": "inte
 
 
 def obj(required=(), **properties):
-    return {
-        "type": "object",
-        "properties": properties,
-        **({"required": list(required)} if required else {}),
-    }
+    return {"type": "object", "properties": properties, **({"required": list(required)} if required else {})}
 
 
 def catalog_of(schema, output=None, *, name="t", server="s", **fields):
@@ -54,8 +50,7 @@ def need(found, what):
 def node_program(path):
     script = NODE_MODULES / path
     need(
-        shutil.which("node") and script.exists(),
-        "Node, and the packages that scripts/test installs with npm",
+        shutil.which("node") and script.exists(), "Node, and the packages that scripts/test installs with npm"
     )
     return ["node", str(script)]
 
@@ -84,9 +79,7 @@ def unruly(era="old", *habits):
 
 def cli(*words, **options):
     command = [sys.executable, "-m", "mcp_notebook", *map(str, words)]
-    return subprocess.run(
-        command, capture_output=True, encoding="utf-8", timeout=120, check=False, **options
-    )
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=False, **options)
 
 
 def deno(*words, cwd, env=None):
@@ -104,18 +97,13 @@ def deno(*words, cwd, env=None):
 
 def refused_by_deno(folder, declarations, probes):
     """The positions of the (type name, value) pairs that do not compile. The types themselves must."""
-    (folder / "types.ts").write_text(
-        declarations, encoding="utf-8"
-    )  # the compiler skips a .d.ts's errors
+    (folder / "types.ts").write_text(declarations, encoding="utf-8")  # the compiler skips a .d.ts's errors
     lines = [
-        f"export const p{at}: T.{name} = {json.dumps(value)};"
-        for at, (name, value) in enumerate(probes)
+        f"export const p{at}: T.{name} = {json.dumps(value)};" for at, (name, value) in enumerate(probes)
     ]
     (folder / "probes.ts").write_text("\n".join(['import type * as T from "./types.ts";', *lines]))
     checked = deno("check", "--no-config", "probes.ts", cwd=folder)
-    places = re.findall(
-        r"(?ms)^TS\d+ \[ERROR\].*?^    at file://\S+/(\w+)\.ts:(\d+)", checked.stderr
-    )
+    places = re.findall(r"(?ms)^TS\d+ \[ERROR\].*?^    at file://\S+/(\w+)\.ts:(\d+)", checked.stderr)
     assert bool(places) == bool(checked.returncode), checked.stderr
     assert all(file == "probes" for file, _ in places), checked.stderr[-3000:]
     return {int(line) - 2 for _, line in places}

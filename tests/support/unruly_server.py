@@ -24,11 +24,7 @@ FORM = {
 
 
 def text(value):
-    return {
-        "content": [
-            {"type": "text", "text": value if isinstance(value, str) else json.dumps(value)}
-        ]
-    }
+    return {"content": [{"type": "text", "text": value if isinstance(value, str) else json.dumps(value)}]}
 
 
 class Unruly:
@@ -58,10 +54,7 @@ class Unruly:
             send({"id": number} | outcome)
 
     def outcome(self, method, number, params, send):
-        capabilities, identity = (
-            {"tools": {"listChanged": True}},
-            {"name": "unruly", "version": "1"},
-        )
+        capabilities, identity = ({"tools": {"listChanged": True}}, {"name": "unruly", "version": "1"})
         if method == "server/discover" and "crashes-on-discover" in self.habits:
             os._exit(1)
         if method == "server/discover" and "ignores-discover" in self.habits:
@@ -131,11 +124,7 @@ class Unruly:
     def tool_slow(self, params, number, send):
         steps = params["arguments"]["steps"]
         for step in range(steps):
-            progress = {
-                "progressToken": params["_meta"]["progressToken"],
-                "progress": step,
-                "total": steps,
-            }
+            progress = {"progressToken": params["_meta"]["progressToken"], "progress": step, "total": steps}
             send({"method": "notifications/progress", "params": progress})
             time.sleep(0.2)
         return text("done")
@@ -150,9 +139,7 @@ class Unruly:
         return text("grown")
 
     def tool_unknown_block(self, *_):
-        return {
-            "content": [{"type": "hologram", "depth": 3}, {"type": "text", "text": "beside it"}]
-        }
+        return {"content": [{"type": "hologram", "depth": 3}, {"type": "text", "text": "beside it"}]}
 
     def tool_wrong_result(self, *_):
         return text("many") | {"structuredContent": {"count": "many"}}
@@ -162,20 +149,12 @@ class Unruly:
 
     def tool_complain(self, params, number, send):
         print(f"token is {os.environ.get('API_TOKEN')}", file=sys.stderr, flush=True)
-        send(
-            {
-                "method": "notifications/message",
-                "params": {"level": "warning", "data": "disk is full"},
-            }
-        )
+        send({"method": "notifications/message", "params": {"level": "warning", "data": "disk is full"}})
         time.sleep(0.1)
         return text("complained")
 
     def tool_ask(self, params, number, send):
-        question = {
-            "method": "elicitation/create",
-            "params": {"message": "Who?", "requestedSchema": FORM},
-        }
+        question = {"method": "elicitation/create", "params": {"message": "Who?", "requestedSchema": FORM}}
         if self.is_new:
             answers = params.get("inputResponses")
             return (

@@ -13,9 +13,7 @@ from tests.support.tools import module_of, refused_by_deno
 
 
 def numbered(schemas):
-    return Catalog.read(
-        "s", [{"name": f"t{n}", "inputSchema": schema} for n, schema in enumerate(schemas)]
-    )
+    return Catalog.read("s", [{"name": f"t{n}", "inputSchema": schema} for n, schema in enumerate(schemas)])
 
 
 def test_each_rule_accepts_and_refuses_what_it_should(tmp_path):
@@ -27,9 +25,7 @@ def test_each_rule_accepts_and_refuses_what_it_should(tmp_path):
         for values, should_compile in ((accepted, True), (refused, False))
         for value in values
     ]
-    refused = refused_by_deno(
-        tmp_path, module_of(catalog).declarations, [probe[1:3] for probe in probes]
-    )
+    refused = refused_by_deno(tmp_path, module_of(catalog).declarations, [probe[1:3] for probe in probes])
     assert [probe for at, probe in enumerate(probes) if (at in refused) == probe[3]] == []
 
 
@@ -42,9 +38,7 @@ def test_random_types_refuse_no_valid_value_and_camel_case_changes_no_verdict(tm
 
     collect()
     catalog = numbered(schemas)
-    probes = [
-        (n, sample(rng, schema, schema)) for n, schema in enumerate(schemas) for _ in range(8)
-    ]
+    probes = [(n, sample(rng, schema, schema)) for n, schema in enumerate(schemas) for _ in range(8)]
     tools = list(catalog.tools.values())
     on_wire = [(f"ST{n}Params", value) for n, value in probes]
     in_camel = [(f"ST{n}Params", tools[n].input_names.to_camel(value)) for n, value in probes]
@@ -54,9 +48,7 @@ def test_random_types_refuse_no_valid_value_and_camel_case_changes_no_verdict(tm
         has_no_unlisted_key = not prepare(tools[n], value, validate=True, respell=False)[1]
         return has_no_unlisted_key and Draft202012Validator(schemas[n]).is_valid(value)
 
-    assert [
-        (schemas[probes[at][0]], probes[at][1]) for at in refused if is_valid(*probes[at])
-    ] == []
+    assert [(schemas[probes[at][0]], probes[at][1]) for at in refused if is_valid(*probes[at])] == []
     assert refused == refused_by_deno(tmp_path, module_of(catalog).declarations, in_camel)
     assert refused
     assert on_wire != in_camel

@@ -36,10 +36,7 @@ EMPTY_REQUEST = {"document": {"paths": {}, "components": {"schemas": {}}}}
 
 
 def errors(script, module):
-    return [
-        found.code
-        for found in compiler.check({"toolscript.ts": module, "main.ts": script}, "main.ts")
-    ]
+    return [found.code for found in compiler.check({"toolscript.ts": module, "main.ts": script}, "main.ts")]
 
 
 def test_one_tool_reads_as_if_written_by_hand():
@@ -101,9 +98,7 @@ def test_calls_are_typed(form, statement, expected):
 
 
 def test_type_names_join_the_server_and_the_tool():
-    declarations = module_of(
-        catalog_of(obj(), server="my-api-server", name="get_user")
-    ).declarations
+    declarations = module_of(catalog_of(obj(), server="my-api-server", name="get_user")).declarations
     assert "export interface MyApiServerGetUserParams" in declarations
     assert "export type MyApiServerGetUserResult = unknown;" in declarations
     assert "export declare namespace myApiServer {" in declarations
@@ -122,9 +117,7 @@ def test_each_property_knows_its_lines():
 
 
 def test_no_name_or_text_can_break_out(tmp_path):
-    evil = (
-        "*/ export const leaked = 1; /* \"'`${x}\\ \u2028 \ud800 \n// @ts-ignore\n@ts-expect-error"
-    )
+    evil = "*/ export const leaked = 1; /* \"'`${x}\\ \u2028 \ud800 \n// @ts-ignore\n@ts-expect-error"
     schema = obj(
         **{
             evil: {"enum": [evil], "description": evil, "default": evil, "examples": [evil]},
@@ -137,11 +130,7 @@ def test_no_name_or_text_can_break_out(tmp_path):
         *(Catalog.read(server, tools) for server in ("jira", "default", "tools", "123é", "abort"))
     )
     for text in (module.declarations, module.client):
-        probes = [
-            ("JiraXParams", {"new": "a"}),
-            ("JiraXParams", {"new": 1}),
-            ("jira.XParams", {"new": 1}),
-        ]
+        probes = [("JiraXParams", {"new": "a"}), ("JiraXParams", {"new": 1}), ("jira.XParams", {"new": 1})]
         assert refused_by_deno(tmp_path, text, probes) == {1, 2}
         assert errors('import { leaked } from "toolscript";', text) == [2305]
 
@@ -160,9 +149,7 @@ def worker():
 
 
 def test_the_generators_own_error_is_shown(worker):
-    request = {
-        "document": {"paths": {}, "components": {"schemas": {"A": {"properties": {"a": []}}}}}
-    }
+    request = {"document": {"paths": {}, "components": {"schemas": {"A": {"properties": {"a": []}}}}}}
     with pytest.raises(GenerationError, match=r"openapi-typescript failed: .*invalid property a"):
         worker.request("generate", [request])
 

@@ -32,9 +32,7 @@ def shout(words: dict[str, str] | None = None) -> str:
     '''Says <img src=x onerror="document.title='broken'"> **loudly**.'''
     return f"<script>document.title='broken'</script> {db.execute('select 42').fetchone()[0]} {words}"
 """
-    with lab.notebook(
-        [DEMO, local, f"%mcp_connect u {shlex.join(unruly())}", "%mcp_types"]
-    ) as page:
+    with lab.notebook([DEMO, local, f"%mcp_connect u {shlex.join(unruly())}", "%mcp_types"]) as page:
         yield page
 
 
@@ -136,9 +134,7 @@ def test_a_nested_form_tells_absent_empty_and_null_apart_and_asks_before_it_writ
         "milestone={'title':'v1.0'},)"
     )
     assert run_in_kernel(explorer.page, code) == "ok"
-    assert (
-        run_in_kernel(explorer.page, f"%%mcp_ts\n{copied(explorer, 'Copy as TypeScript')}") == "ok"
-    )
+    assert run_in_kernel(explorer.page, f"%%mcp_ts\n{copied(explorer, 'Copy as TypeScript')}") == "ok"
     press(explorer, "Call")
     press(explorer, "Yes, call it")
     expect(explorer.locator(".mcpn-result")).to_contain_text('"number": 6')

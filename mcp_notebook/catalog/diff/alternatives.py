@@ -19,14 +19,7 @@ _ANNOTATIONS = frozenset(
 )
 _SUBSCHEMAS = frozenset(
     {
-        *(
-            "$ref",
-            "properties",
-            "patternProperties",
-            "additionalProperties",
-            "items",
-            "prefixItems",
-        ),
+        *("$ref", "properties", "patternProperties", "additionalProperties", "items", "prefixItems"),
         *("additionalItems", "allOf", "anyOf", "oneOf", "if", "then", "else", "not", "contains"),
         *("propertyNames", "unevaluatedItems", "unevaluatedProperties"),
     }
@@ -99,11 +92,7 @@ def alternatives(nodes: list[Node]) -> list[Alternative]:
 
     def ways_of(node: Node) -> list[tuple[Node, ...]]:
         if node not in known:
-            unions = (
-                [w for b in union for w in ways_of(b)]
-                for union in (node.any_of, node.one_of)
-                if union
-            )
+            unions = ([w for b in union for w in ways_of(b)] for union in (node.any_of, node.one_of) if union)
             known[node] = combined([[(node,)], *map(ways_of, node.conjuncts), *unions])
         return known[node]
 
@@ -142,18 +131,7 @@ def _parts(node: Node) -> list[Node]:
 
 
 def _own_constraints(node: Node) -> object:
-    plain = {
-        k: v for k, v in node.keywords.items() if k not in _ANNOTATIONS and k not in _SUBSCHEMAS
-    }
-    shape = [
-        len(part) for part in (node.slots, node.all_of, node.any_of, node.one_of, node.conditions)
-    ]
+    plain = {k: v for k, v in node.keywords.items() if k not in _ANNOTATIONS and k not in _SUBSCHEMAS}
+    shape = [len(part) for part in (node.slots, node.all_of, node.any_of, node.one_of, node.conditions)]
     present = sorted(_SUBSCHEMAS & node.keywords.keys())
-    return (
-        node.is_false,
-        canonical(plain),
-        present,
-        shape,
-        sorted(node.properties),
-        list(node.patterns),
-    )
+    return (node.is_false, canonical(plain), present, shape, sorted(node.properties), list(node.patterns))

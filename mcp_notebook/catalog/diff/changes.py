@@ -49,9 +49,7 @@ def compare(old: Catalog, new: Catalog) -> list[Change]:
         else:
             changes += _tool_changes(old.tools[name], new.tools[name])
             if old.identifiers[name] != new.identifiers[name]:
-                changes.append(
-                    Change("breaking", name, "", f"is now called {new.identifiers[name]} in code")
-                )
+                changes.append(Change("breaking", name, "", f"is now called {new.identifiers[name]} in code"))
     return sorted(changes, key=lambda change: VERDICTS.index(change.verdict))
 
 
@@ -61,9 +59,7 @@ def is_unsafe(changes: list[Change]) -> bool:
 
 def _tool_changes(old: Tool, new: Tool) -> Iterator[Change]:
     for field in ("description", "title", "annotations"):
-        yield from _rewording(
-            old.name, "", field, old.definition.get(field), new.definition.get(field)
-        )
+        yield from _rewording(old.name, "", field, old.definition.get(field), new.definition.get(field))
     sides = (
         ("inputSchema", "arguments", old.input, new.input),
         ("outputSchema", "result", old.output, new.output),
@@ -74,9 +70,7 @@ def _tool_changes(old: Tool, new: Tool) -> Iterator[Change]:
             continue
         if before and after:
             pairs = list(_paired_places(before, after))
-            for verdict, path, message in _schema_changes(
-                before, after, pairs, is_input=side == "arguments"
-            ):
+            for verdict, path, message in _schema_changes(before, after, pairs, is_input=side == "arguments"):
                 yield Change(verdict, old.name, _where(side, path), message)
             yield from _property_wording(old.name, side, pairs)
         elif side == "result" and before and now is None:
@@ -110,9 +104,7 @@ def _paired_places(old: Schema, new: Schema) -> Iterator[tuple[Path, Place, Plac
             queue.append(((*path, "*"), before.at_key(None), after.at_key(None)))
             slots = max(before.slot_count, after.slot_count)
             steps = (*(f"[{index}]" for index in range(slots)), "[]")
-            queue += [
-                ((*path, s), before.at_index(i), after.at_index(i)) for i, s in enumerate(steps)
-            ]
+            queue += [((*path, s), before.at_index(i), after.at_index(i)) for i, s in enumerate(steps)]
 
 
 def _schema_changes(
@@ -122,18 +114,12 @@ def _schema_changes(
     writer, reader = (old, new) if is_input else (new, old)
 
     def sentence(gap: Gap, which: int) -> str:
-        return (_ABOUT_ABSENCE if gap.values == ABSENT else _SENTENCES)[is_input][which].format(
-            gap.values
-        )
+        return (_ABOUT_ABSENCE if gap.values == ABSENT else _SENTENCES)[is_input][which].format(gap.values)
 
     named = list(_name_changes(pairs, is_input=is_input))
     removed = {path for verdict, path, _ in named if verdict == "breaking"}
     unsafe: list[Finding] = [
-        (
-            "breaking" if gap.is_certain else "undecided",
-            gap.path,
-            sentence(gap, 0 if gap.is_certain else 1),
-        )
+        ("breaking" if gap.is_certain else "undecided", gap.path, sentence(gap, 0 if gap.is_certain else 1))
         for gap in gaps(writer, reader, is_input=is_input)
         if not (gap.path and gap.path in removed)
     ]
@@ -150,22 +136,16 @@ def _schema_changes(
 
 def _name_changes(pairs: list[tuple[Path, Place, Place]], *, is_input: bool) -> Iterator[Finding]:
     for path, before, after in pairs:
-        if not all(
-            any("object" in node.kinds for node in place.nodes) for place in (before, after)
-        ):
+        if not all(any("object" in node.kinds for node in place.nodes) for place in (before, after)):
             continue
-        yield from (
-            ("breaking", (*path, n), "was removed") for n in before.names if n not in after.names
-        )
+        yield from (("breaking", (*path, n), "was removed") for n in before.names if n not in after.names)
         yield from (("safe", (*path, n), "was added") for n in after.names if n not in before.names)
         was_open = before.is_open if path else any(node.invites_extras for node in before.nodes)
         if is_input and was_open and not after.is_open:
             yield "breaking", (*path, "*"), "no longer accepts keys that it does not list"
 
 
-def _property_wording(
-    tool: str, side: str, pairs: list[tuple[Path, Place, Place]]
-) -> Iterator[Change]:
+def _property_wording(tool: str, side: str, pairs: list[tuple[Path, Place, Place]]) -> Iterator[Change]:
     def said(place: Place, name: str, keyword: str) -> Json:
         listed = (node.properties[name] for node in place.nodes if name in node.properties)
         return next((v for node in listed if (v := node.annotation(keyword)) is not None), None)

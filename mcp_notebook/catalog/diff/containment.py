@@ -23,23 +23,8 @@ MOST_STEPS = 20_000
 _MOST_ENUMERATED = 32
 
 # Constraints that are compared only for being the same.
-_CONDITIONAL = (
-    "if",
-    "then",
-    "else",
-    "not",
-    "dependencies",
-    "dependentSchemas",
-    "dependentRequired",
-)
-_OPAQUE = (
-    *_CONDITIONAL,
-    "contains",
-    "minContains",
-    "maxContains",
-    "propertyNames",
-    "patternProperties",
-)
+_CONDITIONAL = ("if", "then", "else", "not", "dependencies", "dependentSchemas", "dependentRequired")
+_OPAQUE = (*_CONDITIONAL, "contains", "minContains", "maxContains", "propertyNames", "patternProperties")
 # Constraints whose meaning depends on everything around them.
 _CONTEXTUAL = ("unevaluatedItems", "unevaluatedProperties", "$dynamicRef", "$recursiveRef")
 
@@ -50,9 +35,7 @@ def gaps(source: Schema, target: Schema, *, is_input: bool) -> list[Gap]:
         comparison = _Comparison(source, target, is_input)
         found = comparison.gaps([source.root], [target.root], Place.of(source.root), is_root=True)
     except (TooComplex, SchemaError, RecursionError):
-        return [
-            Gap((), "everything, as the schemas are too intricate to compare", is_certain=False)
-        ]
+        return [Gap((), "everything, as the schemas are too intricate to compare", is_certain=False)]
     return list(dict.fromkeys(found))
 
 
@@ -76,13 +59,9 @@ class _Comparison:
         self, sources: list[Node], targets: list[Node], place: Place, *, is_root: bool = False
     ) -> list[Gap]:
         sources = [followed(source) for source in sources]
-        targets = [
-            t for t in map(followed, targets) if not any(are_same(source, t) for source in sources)
-        ]
+        targets = [t for t in map(followed, targets) if not any(are_same(source, t) for source in sources)]
         question = (frozenset(sources), frozenset(targets))
-        if (
-            not targets or question in self._assumed
-        ):  # a recursive type fits if all the rest of it does
+        if not targets or question in self._assumed:  # a recursive type fits if all the rest of it does
             return []
         self._steps += 1
         if self._steps > MOST_STEPS:
@@ -103,9 +82,7 @@ class _Comparison:
         self._assumed.discard(question)
         return found
 
-    def _value_gaps(
-        self, values: list[Json], sources: list[Node], targets: list[Node]
-    ) -> list[Gap]:
+    def _value_gaps(self, values: list[Json], sources: list[Node], targets: list[Node]) -> list[Gap]:
         refused = [
             value
             for value in values
@@ -115,12 +92,7 @@ class _Comparison:
         return [Gap((), either(map(brief, refused)))] if refused else []
 
     def _kind_gaps(
-        self,
-        source: Alternative,
-        choices: list[Alternative],
-        kind: str,
-        place: Place,
-        is_root: bool,
+        self, source: Alternative, choices: list[Alternative], kind: str, place: Place, is_root: bool
     ) -> list[Gap]:
         fitting = [choice for choice in choices if kind in choice.kinds]
         listed = [value for choice in fitting for value in choice.values or ()]
@@ -137,8 +109,7 @@ class _Comparison:
             ]
             return [Gap((), f"the choice with {', '.join(tags)}")]
         attempts = [
-            list(self._against(source, choice, kind, place, is_root))
-            for choice in candidates or fitting
+            list(self._against(source, choice, kind, place, is_root)) for choice in candidates or fitting
         ]
         nearest = min(attempts, key=len)
         # Several choices together may cover what none covers alone.
@@ -154,9 +125,7 @@ class _Comparison:
         if kind == "array":
             slots = max(len(node.slots) for node in (*source.nodes, *target.nodes))
             for index in range(min([slots + 1, *map(int, source.all("maxItems"))])):
-                found = self.gaps(
-                    source.at_index(index), target.at_index(index), place.at_index(index)
-                )
+                found = self.gaps(source.at_index(index), target.at_index(index), place.at_index(index))
                 yield from _under("[]" if index == slots else f"[{index}]", found)
         if kind == "object":
             yield from self._object_gaps(source, target, place, is_root)
@@ -176,18 +145,14 @@ class _Comparison:
             sources = source.at_key(name)
             if has_patterns and not (name is None and shares_patterns):
                 sources = [
-                    n.properties[name]
-                    for n in source.nodes
-                    if name is not None and name in n.properties
+                    n.properties[name] for n in source.nodes if name is not None and name in n.properties
                 ]
             found = self.gaps(sources, target.at_key(name), place.at_key(name))
             if found and name not in theirs and any(node.forbids_extras for node in target.nodes):
                 # An added result field troubles only a caller who validates by the old schema.
                 found = [Gap((), "a key that the other version forbids", self._is_input)]
             elif name is not None and name not in own and own:
-                found = _doubted(
-                    found[:1]
-                )  # it matters only if someone used the name while it was unlisted
+                found = _doubted(found[:1])  # it matters only if someone used the name while it was unlisted
             yield from _under("*" if name is None else name, found)
 
 

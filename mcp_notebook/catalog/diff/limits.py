@@ -26,9 +26,7 @@ _SIZES = {
 
 def lower_bound(alternative: Alternative, sign: int, *, is_integer: bool) -> tuple[float, bool]:
     """The bound, and whether it is exclusive. With a `sign` of -1, the upper bound negated."""
-    plain, exclusive = (
-        ("minimum", "exclusiveMinimum") if sign > 0 else ("maximum", "exclusiveMaximum")
-    )
+    plain, exclusive = ("minimum", "exclusiveMinimum") if sign > 0 else ("maximum", "exclusiveMaximum")
     bounds: list[tuple[float, bool]] = []
     for keywords in (node.keywords for node in alternative.nodes):
         if plain in keywords:
@@ -36,9 +34,7 @@ def lower_bound(alternative: Alternative, sign: int, *, is_integer: bool) -> tup
         if not isinstance(keywords.get(exclusive, False), bool):
             bounds.append((sign * keywords[exclusive], True))
     if is_integer:
-        bounds = [
-            (math.floor(at) + 1 if is_open else math.ceil(at), False) for at, is_open in bounds
-        ]
+        bounds = [(math.floor(at) + 1 if is_open else math.ceil(at), False) for at, is_open in bounds]
     return max(bounds, default=(-math.inf, False))
 
 

@@ -31,9 +31,7 @@ class Config:
         folder = path.absolute().parent if path else Path.cwd()
         workspace = folder.parent if folder.name in _SETTINGS_FOLDERS else folder
         nested = self._document.get("mcp")
-        inputs = self._document.get("inputs") or (
-            nested.get("inputs") if isinstance(nested, dict) else None
-        )
+        inputs = self._document.get("inputs") or (nested.get("inputs") if isinstance(nested, dict) else None)
         self._variables = Variables(self.dialect.syntaxes, workspace, inputs, ask)
         self.entries = {
             n: Entry(n, settings, self.dialect, self._variables) for n, settings in entries.items()
@@ -44,9 +42,7 @@ class Config:
         return cls(read_document(path), path, ask)
 
     def named(self, names: Sequence[str]) -> list[Entry]:
-        return [
-            self.entries[find_server(name, list(self.entries))] for name in dict.fromkeys(names)
-        ]
+        return [self.entries[find_server(name, list(self.entries))] for name in dict.fromkeys(names)]
 
     def model_settings(self) -> JsonObject:
         """A bridge config's `llmConfig`, under the names of our own settings."""
@@ -80,9 +76,7 @@ def _recognise(document: JsonObject, path: Path | None) -> tuple[Dialect, dict[s
             entries = {}
         if entries is not None:
             # Content decides. Only a file too small to tell by is known by its usual place.
-            is_in_place = path and any(
-                path.absolute().match(p.lstrip("~%/")) for p in dialect.places
-            )
+            is_in_place = path and any(path.absolute().match(p.lstrip("~%/")) for p in dialect.places)
             if is_in_place or dialect.recognises(
                 document, [e for e in entries.values() if isinstance(e, dict)]
             ):

@@ -30,9 +30,7 @@ def _any_entry_has(*keys: str) -> Callable[[JsonObject, list[JsonObject]], bool]
 
 
 def _is_gemini(document: JsonObject, entries: list[JsonObject]) -> bool:
-    has_filters = any(
-        {"includeTools", "excludeTools"} & e.keys() and "type" not in e for e in entries
-    )
+    has_filters = any({"includeTools", "excludeTools"} & e.keys() and "type" not in e for e in entries)
     return has_filters or _any_entry_has("httpUrl", "trust")(document, entries)
 
 
@@ -80,11 +78,7 @@ DIALECTS = (
         (
             *(".mcp.json", "~/.claude.json", "%/Claude/claude_desktop_config.json"),
             *(".cursor/mcp.json", "~/.cursor/mcp.json", "~/.copilot/mcp-config.json"),
-            *(
-                "~/.codeium/windsurf/mcp_config.json",
-                "~/.codeium/mcp_config.json",
-                ".toolscript.json",
-            ),
+            *("~/.codeium/windsurf/mcp_config.json", "~/.codeium/mcp_config.json", ".toolscript.json"),
         ),
     ),
     Dialect("VS Code", ("servers",), (".vscode/mcp.json", "%/Code/User/mcp.json")),
@@ -95,17 +89,9 @@ DIALECTS = (
         syntaxes=(),
         bare_url="http",
     ),
+    Dialect("Zed", ("context_servers",), (".zed/settings.json", "~/.config/zed/settings.json"), syntaxes=()),
     Dialect(
-        "Zed",
-        ("context_servers",),
-        (".zed/settings.json", "~/.config/zed/settings.json"),
-        syntaxes=(),
-    ),
-    Dialect(
-        "OpenCode 2, or VS Code's settings",
-        ("mcp", "servers"),
-        syntaxes=("${}", "{}"),
-        timeout_unit=0.001,
+        "OpenCode 2, or VS Code's settings", ("mcp", "servers"), syntaxes=("${}", "{}"), timeout_unit=0.001
     ),
     Dialect(
         "OpenCode",

@@ -40,9 +40,7 @@ class Entry:
     def plan(self, default_timeout: float) -> Plan:
         """Reads variables and files, and may ask the user."""
         is_local = self._settings.get("type") in ("stdio", "local") or not self._get("url", str)
-        timeout = self._seconds("tool_timeout_sec", 1) or self._seconds(
-            "timeout", self._dialect.timeout_unit
-        )
+        timeout = self._seconds("tool_timeout_sec", 1) or self._seconds("timeout", self._dialect.timeout_unit)
         include = self._get("include", list)
         return Plan(
             self.name,
@@ -57,9 +55,7 @@ class Entry:
         for key in KEYS.get(setting, (setting,)):
             if value := self._settings.get(key):
                 if not isinstance(value, kinds):
-                    raise UsageError(
-                        f'"{key}" must be {_KIND_NAMES[kinds[0]]}, not {brief(value)}.'
-                    )
+                    raise UsageError(f'"{key}" must be {_KIND_NAMES[kinds[0]]}, not {brief(value)}.')
                 return value
         return kinds[0]()
 
@@ -110,8 +106,7 @@ class Entry:
     def _url(self) -> Url:
         headers = {name: self._text(value) for name, value in self._get("headers", dict).items()}
         headers |= {
-            name: from_environment(str(var))
-            for name, var in self._get("env_http_headers", dict).items()
+            name: from_environment(str(var)) for name, var in self._get("env_http_headers", dict).items()
         }
         if variable := self._get("bearer_token_env_var", str):
             headers["Authorization"] = f"Bearer {from_environment(variable)}"
@@ -122,9 +117,7 @@ class Entry:
         elif declared.startswith("streamable") or "httpUrl" in self._settings:
             transport = "http"
         is_off = self._settings.get("oauth") is False
-        return Url(
-            self._text(self._get("url", str)), headers, transport, "off" if is_off else "auto"
-        )
+        return Url(self._text(self._get("url", str)), headers, transport, "off" if is_off else "auto")
 
 
 def _is_whole_line(command: str) -> bool:

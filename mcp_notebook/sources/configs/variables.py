@@ -25,9 +25,7 @@ _PATTERNS: dict[Syntax, str] = {
 
 def from_environment(name: str) -> str:
     if name not in os.environ:
-        raise UsageError(
-            f"The environment variable {name} is not set. Set it, as with %env, and try again."
-        )
+        raise UsageError(f"The environment variable {name} is not set. Set it, as with %env, and try again.")
     masking.note_value(name, os.environ[name])
     return os.environ[name]
 
@@ -40,15 +38,11 @@ def read_env_file(path: Path) -> dict[str, str]:
 
 
 class Variables:
-    def __init__(
-        self, syntaxes: tuple[Syntax, ...], workspace: Path, inputs: Json, ask: Ask
-    ) -> None:
+    def __init__(self, syntaxes: tuple[Syntax, ...], workspace: Path, inputs: Json, ask: Ask) -> None:
         self.workspace = workspace
         self._pattern = re.compile("|".join(_PATTERNS[syntax] for syntax in syntaxes) or "(?!)")
         listed = inputs if isinstance(inputs, list) else []
-        self._inputs: dict[str, JsonObject] = {
-            str(i.get("id")): i for i in listed if isinstance(i, dict)
-        }
+        self._inputs: dict[str, JsonObject] = {str(i.get("id")): i for i in listed if isinstance(i, dict)}
         self._ask = ask
         self._answers: dict[str, str] = {}
 
@@ -73,14 +67,10 @@ class Variables:
         if reference.startswith("input:"):
             return self._input(reference.removeprefix("input:"))
         if reference.startswith("file:"):
-            return read_text(
-                self.workspace / Path(reference.removeprefix("file:")).expanduser()
-            ).strip()
+            return read_text(self.workspace / Path(reference.removeprefix("file:")).expanduser()).strip()
         name, has_default, default = reference.removeprefix("env:").partition(":-")
         if not re.fullmatch(r"[\w.()]+", name):
-            raise UsageError(
-                f"{match[0]} is a kind of variable that only its own client can fill in."
-            )
+            raise UsageError(f"{match[0]} is a kind of variable that only its own client can fill in.")
         if has_default and not os.environ.get(name):
             return default
         return str(Path.cwd()) if name == "PWD" else from_environment(name)
@@ -88,9 +78,7 @@ class Variables:
     def _secret(self, name: str) -> str:
         files = (self.workspace / ".env", self.workspace / ".continue" / ".env")
         stored = {k: v for file in files if file.is_file() for k, v in read_env_file(file).items()}
-        value = (
-            stored[name] if name in stored and name not in os.environ else from_environment(name)
-        )
+        value = stored[name] if name in stored and name not in os.environ else from_environment(name)
         masking.add_secret(value)
         return value
 
@@ -98,9 +86,9 @@ class Variables:
         if name not in self._answers:
             declared = self._inputs.get(name, {})
             is_password = bool(declared.get("password")) or masking.is_sensitive(name)
-            answer = self._ask(
-                f"{declared.get('description') or name}: ", is_password
-            ) or declared.get("default")
+            answer = self._ask(f"{declared.get('description') or name}: ", is_password) or declared.get(
+                "default"
+            )
             if answer is None:
                 raise UsageError(
                     f"The input {name} needs an answer, and none was given. "

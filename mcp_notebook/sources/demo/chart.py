@@ -16,12 +16,7 @@ def bar_chart(values: list[int]) -> bytes:
         rows += [bar] * _BAR + [_CLEAR * _WIDTH] * _GAP
     header = struct.pack(">IIBBBBB", _WIDTH, len(rows), 8, 6, 0, 0, 0)  # 8-bit RGBA
     pixels = zlib.compress(b"".join(b"\0" + row for row in rows))
-    return (
-        b"\x89PNG\r\n\x1a\n"
-        + _chunk(b"IHDR", header)
-        + _chunk(b"IDAT", pixels)
-        + _chunk(b"IEND", b"")
-    )
+    return b"\x89PNG\r\n\x1a\n" + _chunk(b"IHDR", header) + _chunk(b"IDAT", pixels) + _chunk(b"IEND", b"")
 
 
 def _chunk(kind: bytes, data: bytes) -> bytes:

@@ -38,30 +38,22 @@ async def serve(read_stream: Any, write_stream: Any) -> None:
         return types.ListResourceTemplatesResult(resource_templates=[issue])
 
     async def read_resource(context: Any, params: Any) -> types.ReadResourceResult:
-        texts = {
-            f"demo://issues/{issue.number}": issue.model_dump_json() for issue in tracker.issues
-        }
+        texts = {f"demo://issues/{issue.number}": issue.model_dump_json() for issue in tracker.issues}
         text = (texts | {"demo://about": ABOUT}).get(params.uri)
         if text is None:
             raise MCPError(types.INVALID_PARAMS, f"There is no resource {params.uri}.")
-        return types.ReadResourceResult(
-            contents=[types.TextResourceContents(uri=params.uri, text=text)]
-        )
+        return types.ReadResourceResult(contents=[types.TextResourceContents(uri=params.uri, text=text)])
 
     async def list_prompts(context: Any, params: Any) -> types.ListPromptsResult:
         label = types.PromptArgument(name="label", description="Only issues with this label.")
-        triage = types.Prompt(
-            name="triage", description="Ask a model what to fix first.", arguments=[label]
-        )
+        triage = types.Prompt(name="triage", description="Ask a model what to fix first.", arguments=[label])
         return types.ListPromptsResult(prompts=[triage])
 
     async def get_prompt(context: Any, params: Any) -> types.GetPromptResult:
         if params.name != "triage":
             raise MCPError(types.INVALID_PARAMS, f"There is no prompt {params.name}.")
         issues = tracker.list_issues("open", (params.arguments or {}).get("label")).issues
-        text = "\n".join(
-            ["Which of these should be fixed first?", *(f"- {i.title}" for i in issues)]
-        )
+        text = "\n".join(["Which of these should be fixed first?", *(f"- {i.title}" for i in issues)])
         return types.GetPromptResult(
             messages=[types.PromptMessage(role="user", content=types.TextContent(text=text))]
         )

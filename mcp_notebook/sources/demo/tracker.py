@@ -32,9 +32,7 @@ class Tracker:
         self._threads: dict[int, list[Comment]] = {}
         self.create_issue("Search ignores accents", labels=["bug"], priority="high")
         self.create_issue(
-            "Add a dark theme",
-            labels=["feature", "ui"],
-            milestone=Milestone(title="v1.0", due_on=None),
+            "Add a dark theme", labels=["feature", "ui"], milestone=Milestone(title="v1.0", due_on=None)
         )
         self.create_issue("Buttons overlap on small screens", labels=["bug", "ui"], priority="low")
         reply = Comment(body="Yes, and naïve too.", replies=[])
@@ -118,9 +116,7 @@ class Tracker:
         counts = Counter(label for issue in self.issues for label in issue.labels).most_common(12)
         picture = base64.b64encode(bar_chart([count for _, count in counts])).decode()
         legend = text_block(", ".join(f"{label}: {count}" for label, count in counts))
-        return Reply(
-            {"content": [{"type": "image", "mimeType": "image/png", "data": picture}, legend]}
-        )
+        return Reply({"content": [{"type": "image", "mimeType": "image/png", "data": picture}, legend]})
 
     async def rebuild_index(self, seconds: Annotated[float, Field(ge=0, le=30)] = 1) -> Reply:
         """Pretend to rebuild the search index, reporting progress on the way.
