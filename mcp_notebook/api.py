@@ -4,21 +4,20 @@ from __future__ import annotations
 
 import atexit
 import os
-import re
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, get_args, overload
 
 from mcp_notebook.catalog.names import camel
 from mcp_notebook.catalog.values import JsonObject
 from mcp_notebook.connections.loop import is_forked
-from mcp_notebook.connections.targets import Command, HttpTransport, LiveTarget, Protocol, SignIn, Url
+from mcp_notebook.connections.targets import HttpTransport, Protocol, SignIn
 from mcp_notebook.connections.waiting import KERNEL
 from mcp_notebook.errors import UsageError
 from mcp_notebook.proxy.servers import ServerProxy, Servers, problem_lines
 from mcp_notebook.proxy.tools import Tools
 from mcp_notebook.session import Session
 from mcp_notebook.sources.demo import DEMO
+from mcp_notebook.sources.locations import target_of
 from mcp_notebook.sources.plan import Plan
 from mcp_notebook.sources.toolbox import ServedTool, Toolbox
 from mcp_notebook.typescript.worker_process import WORKER
@@ -71,16 +70,15 @@ def connect(
             raise UsageError(f"{setting} is one of {', '.join(get_args(kind))}, not {value!r}.")
     local = {"env": env, "cwd": cwd, "container": container}
     remote = {"headers": headers, "transport": transport, "oauth": oauth, "keep_tokens": keep_tokens}
-    target = target_of(DEMO if demo and source is None else source, local, remote)
-    patterns = [(given,) if isinstance(given, str) else tuple(given or ()) for given in (include, exclude)]
+    if demo and source is not None:
+        raise UsageError("Give either a source or demo=True, not both.")
     plan = Plan(
         name,
-        target,
-        session.timeout if timeout is None else timeout,
-        None,
-        protocol,
-        patterns[0] or None,
-        patterns[1],
+        target_of(DEMO if demo else source, local, remote),
+        timeout=session.timeout if timeout is None else timeout,
+        protocol=protocol,
+        include=_patterns(include) or None,
+        exclude=_patterns(exclude),
     )
     server, is_new = session.wait(lambda user: session.attach(plan, user, restart=restart))
     for line in problem_lines(server) if is_new else ():
@@ -88,35 +86,8 @@ def connect(
     return ServerProxy(session, server)
 
 
-def is_url(text: str) -> bool:
-    return bool(re.match(r"[a-z][a-z0-9+.-]+://", text, re.IGNORECASE))
-
-
-def target_of(source: object, local: JsonObject, remote: JsonObject) -> LiveTarget | Path:
-    """Where a server is, given the settings that suit a command and those that suit a URL."""
-    target: LiveTarget | Path
-    if isinstance(source, str) and is_url(source):
-        headers = {name: str(value).strip() for name, value in (remote["headers"] or {}).items()}
-        target, unsuited = (
-            Url(source, headers, remote["transport"], remote["oauth"], remote["keep_tokens"]),
-            local,
-        )
-    elif isinstance(source, list | tuple):
-        if unset := [name for name, value in (local["env"] or {}).items() if value is None]:
-            raise UsageError(f"The variable {unset[0]} is None. Give it a value, or leave it out.")
-        env = {name: str(value) for name, value in (local["env"] or {}).items()}
-        cwd = local["cwd"] and str(
-            local["cwd"] if local["container"] else Path(local["cwd"]).expanduser().absolute()
-        )
-        target, unsuited = Command(tuple(map(str, source)), env, cwd, local["container"]), remote
-    elif isinstance(source, str | os.PathLike) or source is DEMO:
-        target, unsuited = (DEMO if source is DEMO else Path(str(source)).expanduser(), local | remote)
-    else:
-        raise UsageError("Say where the server is: a command as a list, a URL, a file, or the demo.")
-    if given := [setting for setting, value in unsuited.items() if value and value != "auto"]:
-        suits = "a command" if given[0] in local else "a URL"
-        raise UsageError(f"The setting {given[0]} is for {suits}, and this server is not one.")
-    return target
+def _patterns(given: Sequence[str] | None) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given or ())
 
 
 def disconnect(*names: str) -> None:

@@ -95,11 +95,8 @@ def ask(
     except ImportError:
         raise UsageError("%%mcp_ask needs the openai library. Run: pip install openai") from None
     tools = OpenAITools(session, selectors)
-    allowed = (
-        {(p.catalog.server, t.name) for p in select(session.catalogs, allow) for t in p.tools}
-        if allow
-        else set()
-    )
+    allowed_parts = select(session.catalogs, allow) if allow else ()
+    allowed = {(part.catalog.server, tool.name) for part in allowed_parts for tool in part.tools}
     messages: list[JsonObject] = [{"role": "user", "content": prompt}]
     if settings.system_prompt:
         messages.insert(0, {"role": "system", "content": settings.system_prompt})

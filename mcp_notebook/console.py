@@ -3,7 +3,6 @@
 import getpass
 import json
 import sys
-import time
 
 from mcp_notebook import masking
 from mcp_notebook.catalog.catalog import Catalog
@@ -15,7 +14,6 @@ from mcp_notebook.connections.exchange import Progress, Question, User
 from mcp_notebook.connections.waiting import Mailbox
 from mcp_notebook.errors import printable
 
-_REDRAW_SECONDS = 0.05
 _MOST_TRIES = 3
 _YES, _NO = ("y", "yes", "true"), ("n", "no", "false")
 
@@ -67,13 +65,10 @@ class ConsoleUser(User):
         self.mailbox = mailbox
         self._label = label
         self._bar: ProgressBar | None = None
-        self._last_drawn = 0.0
         self._is_closed = False
 
     def progress(self, progress: Progress) -> None:
-        if time.monotonic() - self._last_drawn >= _REDRAW_SECONDS:
-            self._last_drawn = time.monotonic()
-            self.mailbox.post(lambda: self._draw(progress))
+        self.mailbox.post(lambda: self._draw(progress))
 
     def _draw(self, progress: Progress) -> None:
         if not self._is_closed:

@@ -41,9 +41,8 @@ class Call:
 
     @property
     def size(self) -> int:
-        return (
-            len(self.arguments_text) + len(self.result_text or "") + sum(len(m.text) for m in self.messages)
-        )
+        texts = (self.arguments_text, self.result_text or "", *(m.text for m in self.messages))
+        return sum(map(len, texts))
 
     def recorded(self) -> RecordedCall:
         if self.result_text is not None:

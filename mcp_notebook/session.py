@@ -171,18 +171,18 @@ class Session:
             raise
         finally:
             call = Call(
-                next(self._call_numbers),
-                server.name,
-                server.number,
-                tool.name,
-                started,
-                time.perf_counter() - clock,
-                outcome,
-                message,
-                json.dumps(wire),
-                None if raw is None else json.dumps(raw),
-                was_sent,
-                exchange.messages,
+                number=next(self._call_numbers),
+                server=server.name,
+                connection=server.number,
+                tool=tool.name,
+                started=started,
+                seconds=time.perf_counter() - clock,
+                outcome=outcome,
+                error=message,
+                arguments_text=json.dumps(wire),
+                result_text=None if raw is None else json.dumps(raw),
+                was_sent=was_sent,
+                messages=exchange.messages,
             )
             self.history.add(call)
 

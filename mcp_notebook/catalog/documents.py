@@ -18,6 +18,7 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_NO_BREAK_SPACE = "\u00a0"  # what a space often is, in text copied from a web page
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _COMMENTS = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?\*/|^[ \t]*#[^\n]*", re.DOTALL | re.MULTILINE)
 _TRAILING_COMMAS = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
@@ -64,6 +65,10 @@ def parse_document(text: str, origin: str) -> Json:
             return json.loads(text)
         except ValueError:
             return _parse_by_content(text, origin)
+    except UsageError:
+        if _NO_BREAK_SPACE not in text:
+            raise
+        return parse_document(text.replace(_NO_BREAK_SPACE, " "), origin)
     except RecursionError:
         raise UsageError(f"{origin} is nested too deeply to read.") from None
 

@@ -6,20 +6,12 @@ from typing import Any
 
 from jsonschema_rs import ValidationError
 
+from mcp_notebook.catalog.phrases import a_kind, either
 from mcp_notebook.catalog.values import KINDS, JsonObject, brief
 from mcp_notebook.errors import Fault
 from mcp_notebook.masking import shorten
 
 MOST_FAULTS = 100
-
-
-def a_kind(name: str) -> str:
-    return name if name == "null" else f"{'an' if name[0] in 'aeiou' else 'a'} {name}"
-
-
-def either(words: Iterable[str]) -> str:
-    *most, last = words
-    return f"{', '.join(most)} or {last}" if most else last
 
 
 def _kinds(names: Iterable[str]) -> str:

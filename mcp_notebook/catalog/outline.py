@@ -1,7 +1,8 @@
 """A schema's type in a few words, for tables, signatures and help."""
 
 from mcp_notebook.catalog.node import Node
-from mcp_notebook.catalog.values import ALL_KINDS, Json, brief, type_names
+from mcp_notebook.catalog.values import ALL_KINDS, Json, brief, steps_of, type_names
+from mcp_notebook.masking import shorten
 
 MOST_CHOICES = 6
 _PYTHON_NAMES = {
@@ -36,6 +37,14 @@ def item_of(node: Node) -> Node | None:
     return item_of(arrays[0])
 
 
+def _definition_names(node: Node) -> list[str]:
+    """What the schema calls the objects that a node allows, if it has a name for each."""
+    objects = [branch for branch in node.any_of or node.one_of or [node] if "object" in branch.kinds]
+    places = [steps_of(branch.ref.pointer) if branch.ref else [] for branch in objects]
+    are_named = all(len(steps) == 2 and steps[0] in ("$defs", "definitions") for steps in places)
+    return [shorten(name, 40) for _, name in places] if are_named and len(places) <= MOST_CHOICES else []
+
+
 def outline(node: Node | None, *, python: bool = False, depth: int = 0) -> str:
     if node is None or node.kinds == ALL_KINDS:
         return "Any" if python else "any"
@@ -50,5 +59,7 @@ def outline(node: Node | None, *, python: bool = False, depth: int = 0) -> str:
         if kind == "array" and depth < 2 and (item := item_of(node)):
             inner = outline(item, python=python, depth=depth + 1)
             name = f"list[{inner}]" if python else f"({inner})[]" if " " in inner else f"{inner}[]"
+        if kind == "object" and not python:
+            name = " | ".join(_definition_names(node)) or name
         names.append(name)
     return " | ".join(names) or "never"

@@ -55,6 +55,13 @@ def steps_of(pointer: str) -> list[str]:
     return [step.replace("~1", "/").replace("~0", "~") for step in pointer.split("/")[1:]]
 
 
+def entries_of(value: Json) -> Iterable[tuple[str | int, Json]]:
+    """An object's keys or an array's indices, each with its value. Other values have none."""
+    if isinstance(value, dict):
+        return value.items()
+    return enumerate(value) if isinstance(value, list) else ()
+
+
 def canonical(value: Json) -> str:
     """Text that is equal for equal values, whatever the order of their keys."""
     return json.dumps(value, sort_keys=True, separators=(",", ":"))

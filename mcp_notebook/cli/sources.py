@@ -4,11 +4,12 @@ import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from mcp_notebook.api import is_url, session
+from mcp_notebook.api import session
 from mcp_notebook.commands.connecting import connect_config, plan_for
 from mcp_notebook.commands.grammar import Options, Parser, add_connection_options
 from mcp_notebook.errors import UsageError
 from mcp_notebook.sources.configs.config import Config
+from mcp_notebook.sources.locations import is_url
 
 
 def add_source(parser: Parser) -> None:

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Sequence
 from pathlib import Path
 
-from mcp_notebook.api import is_url, session, start_gateway
+from mcp_notebook.api import session, start_gateway
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.documents import read_text
 from mcp_notebook.catalog.selection import Part, select
@@ -19,6 +19,7 @@ from mcp_notebook.commands.grammar import Options, Parser
 from mcp_notebook.errors import UsageError, printable
 from mcp_notebook.masking import mask_json
 from mcp_notebook.render.tools import tool_list
+from mcp_notebook.sources.locations import is_url
 from mcp_notebook.sources.snapshot import write_atomically
 from mcp_notebook.typescript.worker_process import WORKER
 
@@ -167,7 +168,7 @@ def save(parser: Parser, words: Sequence[str]) -> int:
     grammar.add_save_options(parser)
     add_source(parser)
     options = _read(parser, words)
-    names = options.names + [options.output] * bool(options.output)
+    names = [*options.names, options.output] if options.output else options.names
     if len(names) != (1 if has_source(options) else 2):
         parser.error("name a SOURCE and the FILE to write")
     if _status(connect_source(None if has_source(options) else names[0], options)):

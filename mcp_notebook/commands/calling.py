@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from mcp_notebook.api import session
 from mcp_notebook.catalog.reply import payload
 from mcp_notebook.catalog.selection import select_tool
+from mcp_notebook.catalog.values import JsonObject
 from mcp_notebook.commands.flags import flag_help, parse_flags
 from mcp_notebook.commands.grammar import Options
 from mcp_notebook.errors import UsageError, printable
@@ -32,13 +33,17 @@ def call_by_flags(
     if chosen is None:
         return result
     if chosen == "text" and result.content:
-        texts = (
-            b["text"] if b.get("type") == "text" and isinstance(b.get("text"), str) else block_view(b).text
-            for b in result.content
-        )
-        print(printable("\n".join(texts)))
+        print(printable("\n".join(map(_whole_text, result.content))))
     else:
         print(printable(json.dumps(mask_json(payload(result)), indent=2, ensure_ascii=False)))
-    for note in (*result.warnings, *["Replayed from a snapshot."] * result.replayed):
-        session.console.tell(note)
+    for warning in result.warnings:
+        session.console.tell(warning)
+    if result.replayed:
+        session.console.tell("Replayed from a snapshot.")
     return None
+
+
+def _whole_text(block: JsonObject) -> str:
+    """A view would shorten long text, which a pipe wants whole."""
+    text = block.get("text")
+    return text if block.get("type") == "text" and isinstance(text, str) else block_view(block).text

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from mcp_notebook.api import is_url, session, target_of
+from mcp_notebook.api import session
+from mcp_notebook.catalog.documents import read_document
+from mcp_notebook.catalog.phrases import counted
 from mcp_notebook.commands.grammar import Options
 from mcp_notebook.connections.exchange import User
 from mcp_notebook.connections.targets import Url
@@ -13,25 +15,11 @@ from mcp_notebook.errors import McpNotebookError, UsageError
 from mcp_notebook.proxy.servers import identity
 from mcp_notebook.render.html import View, remark, table
 from mcp_notebook.server import Server
-from mcp_notebook.sources.configs.config import Config, usual_places
+from mcp_notebook.sources.configs.config import Config, is_config, usual_places
 from mcp_notebook.sources.configs.variables import from_environment, read_env_file
 from mcp_notebook.sources.demo import DEMO
+from mcp_notebook.sources.locations import target_of
 from mcp_notebook.sources.plan import Plan
-
-_DATA_SUFFIXES = {".json", ".jsonc", ".yaml", ".yml"}
-_SCRIPT_SUFFIXES = {".py", ".js", ".mjs", ".ts", ".sh", ".exe", ".cmd", ".bat"}
-
-
-def is_location(word: str) -> bool:
-    """Whether a word is a URL or a file of tools, rather than the start of a command."""
-    if is_url(word) or Path(word).suffix.lower() in _DATA_SUFFIXES:
-        return True
-    try:
-        with Path(word).expanduser().open("rb") as file:
-            start = file.read(64).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")
-    except (OSError, ValueError, RuntimeError):
-        return False
-    return start.startswith((b"{", b"[")) and Path(word).suffix.lower() not in _SCRIPT_SUFFIXES
 
 
 def plan_for(name: str, source: str | Sequence[str] | None, options: Options) -> Plan:
@@ -65,8 +53,7 @@ def _with_options(plan: Plan, options: Options) -> Plan:
 
 
 def greeting(server: Server, is_new: bool) -> str:
-    count = len(server.catalog.tools)
-    tools = f"{count} tool{'' if count == 1 else 's'}"
+    tools = counted(len(server.catalog.tools), "tool")
     if not is_new:
         return f"{server.name} is already connected, with {tools}. --restart starts it afresh."
     source = identity(server)
@@ -130,12 +117,15 @@ def known_configs() -> View:
     rows = []
     for path in usual_places():
         try:
-            entries = Config.read(path, lambda *_: None).entries.values()
+            document = read_document(path)
+            if not is_config(document):  # most settings files have no servers
+                continue
+            entries = Config(document, path, lambda *_: None).entries.values()
         except UsageError as error:
-            if "not an MCP client's config" not in str(error):  # most settings files have no servers
-                rows.append((str(path), str(error)))
-            continue
-        rows.append((str(path), ", ".join(e.name + " (disabled)" * e.is_disabled for e in entries) or "none"))
+            rows.append((str(path), str(error)))
+        else:
+            names = (f"{entry.name} (disabled)" if entry.is_disabled else entry.name for entry in entries)
+            rows.append((str(path), ", ".join(names) or "none"))
     if not rows:
         return remark("No client's config is in its usual place. Name one with --config FILE.")
     return table(("Config, for --config FILE [NAME…]", "Servers"), rows)

@@ -49,9 +49,9 @@ def flag_help(label: str, tool: Tool) -> str:
     for flag, parameter in listed_flags(tool.input.root) if tool.input else ():
         kinds = parameter.node.kinds - {"null"} if parameter.node else ALL_KINDS
         spelling = f"--{flag}, --no-{flag}" if kinds == {"boolean"} else f"--{flag} {outline(parameter.node)}"
-        marks = ["Required."] * (parameter.required and "." not in flag) + ["Repeat for each item."] * (
-            kinds == {"array"}
-        )
+        marks = ["Required."] if parameter.required and "." not in flag else []
+        if kinds == {"array"}:
+            marks.append("Repeat for each item.")
         rows.append((spelling, " ".join([*marks, describe(parameter)])))
     ours = "--json OBJECT gives all arguments at once, and --format text|json chooses the output."
     clash = "Where the tool has a flag of the same name, put ours before the tool's name."
@@ -60,18 +60,19 @@ def flag_help(label: str, tool: Tool) -> str:
     return "\n\n".join(filter(None, [label, tool.description.strip(), "\n".join(lines), f"{ours}\n{clash}"]))
 
 
+def _dots(name: str) -> list[int]:
+    return [at for at, char in enumerate(name) if char == "."]
+
+
 def _find(node: Node | None, name: str) -> _Flag | None:
     """The parameter that a dotted name leads to. A listed name may itself hold dots."""
     parameters = parameters_of(node) if node else []
     exact = {p.name: p for p in parameters}
     by_flag = {_spelt(p, parameters): p for p in parameters}
-    for head, rest in ((name, ""), *((name[: m.start()], name[m.end() :]) for m in re.finditer(r"\.", name))):
-        is_plain = "." not in head
-        if (
-            parameter := exact.get(head)
-            or by_flag.get(head)
-            or (by_flag.get(kebab(head)) if is_plain else None)
-        ):
+    splits = [(name[:at], name[at + 1 :]) for at in _dots(name)]
+    for head, rest in [(name, ""), *splits]:
+        respelt = head if "." in head else kebab(head)
+        if parameter := exact.get(head) or by_flag.get(head) or by_flag.get(respelt):
             inner = _find(parameter.node, rest) if rest else _Flag((), parameter.node)
             return inner and _Flag((parameter.name, *inner.path), inner.node)
     return None
@@ -79,7 +80,7 @@ def _find(node: Node | None, name: str) -> _Flag | None:
 
 def _find_unlisted(root: Node | None, name: str) -> _Flag | None:
     """A key of an object that takes any, such as `--headers.Accept`."""
-    for at in reversed([match.start() for match in re.finditer(r"\.", name)]):
+    for at in reversed(_dots(name)):
         holder = _find(root, name[:at])
         if holder and "object" in holder.kinds and _takes_any_key(holder.node):
             return _Flag(
@@ -151,11 +152,8 @@ def _typed(text: str, node: Node | None) -> Json:
     try:
         value = _BOOLEANS[text.lower()] if text.lower() in _BOOLEANS else json.loads(text, parse_constant=str)
     except (ValueError, RecursionError):
-        return (
-            int(text)
-            if "integer" in kinds and "string" not in kinds and re.fullmatch(r"[+-]?\d{1,99}", text)
-            else text
-        )
+        is_padded_number = re.fullmatch(r"[+-]?\d{1,99}", text)  # such as 007, which is not JSON
+        return int(text) if is_padded_number and "integer" in kinds and "string" not in kinds else text
     return value if kind_of(value) in kinds or "string" not in kinds else text
 
 

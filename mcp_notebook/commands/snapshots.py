@@ -7,6 +7,7 @@ from pathlib import Path
 from mcp_notebook.api import session
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.diff.changes import compare, is_unsafe
+from mcp_notebook.catalog.phrases import counted
 from mcp_notebook.catalog.values import JsonObject
 from mcp_notebook.commands.grammar import Options
 from mcp_notebook.masking import mask_json
@@ -23,11 +24,10 @@ def save(server: Server, path: Path, options: Options) -> str:
     snapshot.save(
         snapshot.Snapshot(server.connection.info, tools, calls), path.expanduser(), force=options.force
     )
-    counted = [
-        f"{len(items)} {noun}{'' if len(items) == 1 else 's'}"
-        for noun, items in (("tool", tools), ("call", calls))
-    ]
-    told = f"Saved {' and '.join(counted[: 2 if options.calls else 1])} of {server.name} to {path}."
+    saved = counted(len(tools), "tool")
+    if options.calls:
+        saved += f" and {counted(len(calls), 'call')}"
+    told = f"Saved {saved} of {server.name} to {path}."
     if options.calls and (dropped := session.history.dropped[server.number]):
         told += f" {dropped:,} older or larger calls are missing, as the history had no room for them."
     return told

@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import math
+import time
 from collections import deque
 from collections.abc import AsyncIterator, Iterator
 from contextvars import ContextVar
@@ -13,6 +15,7 @@ from mcp_notebook.catalog.values import JsonObject
 # Progress extends a deadline, but not for ever.
 LONGEST_CALL = 3600.0
 MOST_MESSAGES = 50
+_REDRAW_SECONDS = 0.05
 
 
 class Progress(NamedTuple):
@@ -71,6 +74,7 @@ class Exchange:
     _clock: asyncio.Timeout | None = None
     _latest: float = 0
     _pauses: int = 0
+    _last_drawn: float = -math.inf
 
     @contextlib.asynccontextmanager
     async def deadline(self) -> AsyncIterator[None]:
@@ -86,7 +90,9 @@ class Exchange:
 
     async def report(self, progress: float, total: float | None, message: str | None) -> None:
         self._restart_clock()
-        self.user.progress(Progress(progress, total, message))
+        if time.monotonic() - self._last_drawn >= _REDRAW_SECONDS:
+            self._last_drawn = time.monotonic()
+            self.user.progress(Progress(progress, total, message))
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:

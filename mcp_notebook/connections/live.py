@@ -189,12 +189,7 @@ class LiveConnection(Connection):
             return None
         if isinstance(target, Url):
             if exchange.http_status == 401:
-                offers_oauth = "resource_metadata" in exchange.http_headers.get("www-authenticate", "")
-                has_token = any(name.lower() == "authorization" for name in target.headers)
-                can_sign_in = target.oauth == "auto" and (exchange.user.can_answer or target.keep_tokens)
-                return (
-                    replace(failed, signs_in=True) if offers_oauth and can_sign_in and not has_token else None
-                )
+                return replace(failed, signs_in=True) if _can_sign_in(target, exchange) else None
             if exchange.http_status in (400, 404, 405) and target.transport == "auto":
                 return replace(failed, protocol="legacy", is_sse=True)
         if failed.protocol != "auto":
@@ -261,3 +256,11 @@ class LiveConnection(Connection):
         self._relisting = None
         if self._is_list_stale:
             self._tools_changed()
+
+
+def _can_sign_in(target: Url, refused: Exchange) -> bool:
+    """Whether OAuth is offered and wanted, and a person or a kept token can see it through."""
+    is_offered = "resource_metadata" in refused.http_headers.get("www-authenticate", "")
+    has_token = any(name.lower() == "authorization" for name in target.headers)
+    is_wanted = target.oauth == "auto" and not has_token
+    return is_offered and is_wanted and (refused.user.can_answer or target.keep_tokens)

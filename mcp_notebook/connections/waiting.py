@@ -38,8 +38,10 @@ class Mailbox:
                 except KeyboardInterrupt:
                     future.set_exception(RuntimeError("it was interrupted"))
                     raise
-                except (Exception, SystemExit) as error:
-                    future.set_exception(error if isinstance(error, Exception) else RuntimeError(repr(error)))
+                except SystemExit as error:
+                    future.set_exception(RuntimeError(repr(error)))
+                except Exception as error:
+                    future.set_exception(error)
 
         self.post(job)
         return await asyncio.wrap_future(future)

@@ -1,5 +1,6 @@
 """The gateway's JSON replies."""
 
+import dataclasses
 import json
 
 from starlette.responses import Response
@@ -35,7 +36,7 @@ def error_reply(
 ) -> Response:
     details: Json = None
     if isinstance(error, errors.InvalidArguments):
-        details = [{"path": list(fault.path), "message": fault.message} for fault in error.faults]
+        details = [dataclasses.asdict(fault) for fault in error.faults]
     elif isinstance(error, errors.ToolError) and error.result is not None:
         details = error.result.raw
     body = {"kind": type(error).__name__, "message": str(error), "tool": tool, "details": details}

@@ -6,7 +6,7 @@ from pathlib import Path
 from traitlets import TraitError
 
 from mcp_notebook import masking
-from mcp_notebook.api import is_url, servers, session
+from mcp_notebook.api import servers, session
 from mcp_notebook.catalog.documents import parse_document
 from mcp_notebook.commands import connecting
 from mcp_notebook.commands.grammar import Options
@@ -16,6 +16,7 @@ from mcp_notebook.magics.settings import McpNotebook
 from mcp_notebook.proxy.servers import problem_lines
 from mcp_notebook.server import Server
 from mcp_notebook.sources.configs.config import Config
+from mcp_notebook.sources.locations import is_location, is_url
 
 _warned_about: set[str] = set()
 
@@ -55,7 +56,7 @@ def _parse(words: list[str], *, is_config: bool) -> tuple[Options, list[str]]:
     if positionals[1:]:
         start = positionals[1]
         has_config = any(word.partition("=")[0] == "--config" for word in words[:start])
-        if not (is_config or has_config or connecting.is_location(words[start])):
+        if not (is_config or has_config or is_location(words[start])):
             return CONNECT.read(words[:start]), words[start:]
     return CONNECT.read(words), []
 

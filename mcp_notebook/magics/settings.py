@@ -21,22 +21,16 @@ class McpNotebook(Configurable):
     """Settings of mcp-notebook."""
 
     timeout = Float(
-        DEFAULT_TIMEOUT,
-        min=0.001,
-        help="Seconds for connecting and for calls, for servers connected from now on.",
-    ).tag(config=True)
-    properties = Enum(["camel", "wire"], "camel", help="How TypeScript names properties.").tag(config=True)
-    model = Unicode("llama3.2", help="The model that %%mcp_ask uses.").tag(config=True)
-    base_url = Unicode("http://localhost:11434/v1", help="An OpenAI-compatible endpoint.").tag(config=True)
-    api_key = Unicode("", help="The endpoint's key. Write '${NAME}' to read it from the environment.").tag(
-        config=True
+        DEFAULT_TIMEOUT, min=0.001, config=True, help="Seconds, for servers connected from now on."
     )
-    temperature = Float(None, allow_none=True, help="The model's temperature.").tag(config=True)
-    max_tokens = Int(None, allow_none=True, help="The most tokens in one answer of the model.").tag(
-        config=True
-    )
-    system_prompt = Unicode("", help="What the model is told first.").tag(config=True)
-    max_steps = Int(8, min=1, help="How many times one %%mcp_ask cell may ask the model.").tag(config=True)
+    properties = Enum(["camel", "wire"], "camel", config=True, help="How TypeScript names properties.")
+    model = Unicode("llama3.2", config=True, help="The model that %%mcp_ask uses.")
+    base_url = Unicode("http://localhost:11434/v1", config=True, help="An OpenAI-compatible endpoint.")
+    api_key = Unicode("", config=True, help="The endpoint's key, or '${NAME}' for an environment variable.")
+    temperature = Float(None, allow_none=True, config=True, help="The model's temperature.")
+    max_tokens = Int(None, allow_none=True, config=True, help="The most tokens in one answer of the model.")
+    system_prompt = Unicode("", config=True, help="What the model is told first.")
+    max_steps = Int(8, min=1, config=True, help="How many times one %%mcp_ask cell may ask the model.")
 
     @observe("timeout", "properties")
     def _pass_on(self, change: Any) -> None:

@@ -9,7 +9,7 @@ from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.names import distinct_names, pascal
 from mcp_notebook.catalog.selection import Part
 from mcp_notebook.catalog.tool import Tool
-from mcp_notebook.catalog.values import Json, JsonObject, pointer_to
+from mcp_notebook.catalog.values import Json, JsonObject, entries_of, pointer_to
 from mcp_notebook.openapi.findings import Note, locate
 from mcp_notebook.openapi.operations import SCHEMAS, Operation, ServerOperations, component_key, convert
 from mcp_notebook.version import VERSION
@@ -124,9 +124,8 @@ def _objects(value: Json, pointer: str) -> Iterator[tuple[int, str]]:
     """The identity and the pointer of each object in a value."""
     if isinstance(value, dict):
         yield id(value), pointer
-    if isinstance(value, dict | list):
-        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _objects(item, pointer_to([step], pointer))
+    for step, item in entries_of(value):
+        yield from _objects(item, pointer_to([step], pointer))
 
 
 def _post(operation: Operation, identifier: str) -> JsonObject:

@@ -5,15 +5,13 @@ from __future__ import annotations
 import copy
 import inspect
 import warnings
-from collections.abc import Coroutine, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from mcp_notebook.catalog.outline import outline
 from mcp_notebook.catalog.selection import Part, select, server_identifiers
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.catalog.values import Json
-from mcp_notebook.connections.exchange import User
 from mcp_notebook.errors import (
     Fault,
     InvalidArguments,
@@ -22,21 +20,13 @@ from mcp_notebook.errors import (
     UnknownName,
     printable,
 )
-from mcp_notebook.masking import mask_json
+from mcp_notebook.proxy.signatures import docstring_of, signature_of
 from mcp_notebook.render import tools as render
-from mcp_notebook.render.code import python_keyword
 from mcp_notebook.render.html import View
 from mcp_notebook.results import Result
 from mcp_notebook.server import Server
-from mcp_notebook.session import DEFAULT_OPTIONS, CallOptions, Session
+from mcp_notebook.session import DEFAULT_OPTIONS, CallOptions, Session, UserWork
 from mcp_notebook.sources.plan import check_timeout
-
-
-class _Verbatim(str):
-    """Shows in a signature without quotes."""
-
-    def __repr__(self) -> str:
-        return printable(self)
 
 
 class ToolProxy:
@@ -59,7 +49,7 @@ class ToolProxy:
         """The same call, to be awaited."""
         return _warned(await self._session.wait_async(self._work(arguments, named), self._tool_name))
 
-    def _work(self, arguments: object, named: dict[str, Any]) -> Any:
+    def _work(self, arguments: object, named: dict[str, Any]) -> UserWork[Result]:
         server, tool = self._current()
         if arguments is not None and named:
             if not isinstance(arguments, Mapping):
@@ -67,12 +57,8 @@ class ToolProxy:
             if twice := [Fault((name,), "is given twice") for name in named if name in arguments]:
                 raise InvalidArguments(f"{tool.name} was not called.", twice)
             named = {**arguments, **named}
-
-        def work(user: User) -> Coroutine[Any, Any, Result]:
-            given = named if named or arguments is None else arguments
-            return self._session.call(server, tool, given, user, self._options)
-
-        return work
+        given = named if named or arguments is None else arguments
+        return lambda user: self._session.call(server, tool, given, user, self._options)
 
     def options(self, *, timeout: float | None = None, validate: bool | None = None) -> ToolProxy:
         """The same tool, with another time-out in seconds, or without our checks."""
@@ -117,39 +103,11 @@ class ToolProxy:
 
     @property
     def __signature__(self) -> inspect.Signature:
-        tool, parameters = self._current()[1], []
-        for each in sorted(tool.parameters, key=lambda parameter: not parameter.required):
-            if keyword := python_keyword(tool, each.name):
-                default = mask_json(each.node.keywords.get("default", ...)) if each.node else ...
-                parameters.append(
-                    inspect.Parameter(
-                        keyword,
-                        inspect.Parameter.KEYWORD_ONLY,
-                        default=inspect.Parameter.empty
-                        if each.required
-                        else _Verbatim("...")
-                        if default is ...
-                        else default,
-                        annotation=_Verbatim(outline(each.node, python=True)),
-                    )
-                )
-        if tool.input_place.is_open or len(parameters) < len(tool.parameters):
-            name = "other" + "_" * max(
-                (len(p.name) for p in parameters if p.name.startswith("other")), default=0
-            )
-            parameters.append(inspect.Parameter(name, inspect.Parameter.VAR_KEYWORD))
-        return inspect.Signature(parameters, return_annotation=_Verbatim("Result"))
+        return signature_of(self._current()[1])
 
     @property
     def __doc__(self) -> str:  # type: ignore[override]
-        tool = self._current()[1]
-        lines = [tool.description.strip(), *(f"Problem: {problem}" for problem in tool.problems)]
-        lines += ["", "Parameters", "----------"] if tool.parameters else []
-        for each in tool.parameters:
-            kind = outline(each.node, python=True) + ("" if each.required else ", optional")
-            lines.append(f"{python_keyword(tool, each.name) or repr(each.name)} : {kind}")
-            lines += [f"    {line}" for line in render.describe(each).splitlines()]
-        return printable("\n".join(lines).strip())
+        return docstring_of(self._current()[1])
 
     def _view(self) -> View:
         server, tool = self._current()

@@ -4,8 +4,9 @@ import json
 import re
 from collections.abc import Callable
 
+from mcp_notebook.catalog.phrases import counted
 from mcp_notebook.catalog.reply import Reply, is_structured, records_in
-from mcp_notebook.catalog.values import Json, JsonObject, brief, pretty
+from mcp_notebook.catalog.values import Json, JsonObject, brief, entries_of, pretty
 from mcp_notebook.masking import mask, mask_json, shorten
 from mcp_notebook.render.html import View, code, code_block, details, escape, joined, remark, table
 
@@ -56,7 +57,7 @@ def data_view(data: Json) -> View:
     if not any(rows[:MOST_ROWS]) or len(rest) > 4 or (key and not _are_counts(rest)):
         return as_json
     counts = [f"{name}: {brief(value)}" for name, value in rest.items()]
-    size = f"{len(rows):,} row{'s' if rows[1:] else ''}"
+    size = counted(len(rows), "row")
     if len(rows) > MOST_ROWS:
         size = f"the first {MOST_ROWS} of {size}; .to_frame() has them all"
     caption = remark(" · ".join([f"{key}: {size}" if key else size, *counts]))
@@ -92,7 +93,7 @@ def _pruned(value: Json, budget: list[int], depth: int = 0) -> Json:
     if not isinstance(value, dict | list):
         return value
     kept: JsonObject = {}
-    for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+    for key, item in entries_of(value):
         if budget[0] <= 0 or depth > 30:
             kept["…"] = f"… {len(value) - len(kept):,} more"
             break

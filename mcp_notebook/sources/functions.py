@@ -117,9 +117,7 @@ class FunctionTool:
         ours: dict[str, Any] = {"alias": parameter.name} | (
             {"description": description} if description else {}
         )
-        if bare is type(None) or (
-            typing.get_origin(bare) in (typing.Union, types.UnionType) and type(None) in typing.get_args(bare)
-        ):
+        if _is_nullable(bare):
             ours["default"] = None
         theirs = [parameter.default] if isinstance(parameter.default, FieldInfo) else []
         if any(getattr(note, "default_factory", None) for note in (*notes, *theirs)):
@@ -148,11 +146,9 @@ class FunctionTool:
             return await (KERNEL.run_coroutine(run_async) if on_kernel else run_async())
         outcome = await KERNEL.run(run_plain) if on_kernel else run_plain()
         # A plain wrapper around an `async def` gives a coroutine only once it is called.
-        return (
-            await KERNEL.run_coroutine(lambda: finish(outcome))
-            if inspect.isawaitable(outcome)
-            else dict(outcome)
-        )
+        if inspect.isawaitable(outcome):
+            return await KERNEL.run_coroutine(lambda: finish(outcome))
+        return dict(outcome)
 
     def _bound(self, arguments: JsonObject) -> Callable[[], Any]:
         try:
@@ -189,6 +185,11 @@ class FunctionTool:
         if faults:
             raise Refusal(f"{self._name} ran, but {faults[0]}")
         return structured(data)
+
+
+def _is_nullable(annotation: Any) -> bool:
+    is_union = typing.get_origin(annotation) in (typing.Union, types.UnionType)
+    return type(None) in (typing.get_args(annotation) if is_union else [annotation])
 
 
 def structured(data: Json, text: str | None = None) -> JsonObject:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mcp_notebook.catalog.documents import LARGEST_FILE, read_document
-from mcp_notebook.catalog.values import Json, JsonObject, brief
+from mcp_notebook.catalog.values import Json, JsonObject, brief, kind_of
 from mcp_notebook.errors import UsageError
 from mcp_notebook.masking import mask_json
 from mcp_notebook.sources.tool_lists import tools_in
@@ -54,8 +54,8 @@ def load(path: Path) -> Snapshot:
     def damaged(cause: str) -> UsageError:
         return UsageError(f"{path} is a damaged snapshot: {cause}. Restore it, or save it again.")
 
-    version = document.get("version")
-    if type(version) is not int or version < 1:
+    version: Json = document.get("version")
+    if kind_of(version) != "integer" or version < 1:
         raise damaged(f"its version is {brief(version)}")
     if version > VERSION:
         raise UsageError(

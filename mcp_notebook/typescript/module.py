@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
+from mcp_notebook.catalog.phrases import counted
 from mcp_notebook.catalog.properties import Properties
 from mcp_notebook.catalog.selection import Part, server_identifiers
 from mcp_notebook.catalog.tool import INFERRED_KEY
@@ -74,8 +75,8 @@ class Module:
             for operation in self.document.servers[part.catalog.server]:
                 count = operation.tool.meta(INFERRED_KEY)
                 if isinstance(count, int):
-                    results = "1 result" if count == 1 else f"{count} results"
-                    yield (None, f"// {operation.result_name} is inferred from {results}, not promised.")
+                    results = counted(count, "result")
+                    yield None, f"// {operation.result_name} is inferred from {results}, not promised."
                 for name in operation.schemas:
                     if name not in written:
                         written.add(name)

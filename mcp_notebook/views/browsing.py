@@ -38,6 +38,27 @@ def _search_index(catalog: Catalog) -> dict[str, tuple[str, str]]:
     }
 
 
+def _matching(part: Part, words: list[str]) -> list[Tool]:
+    """The tools in which every word occurs, those that have them all in their names first."""
+    index, by_name, by_rest = _search_index(part.catalog), [], []
+    for tool in part.tools:
+        names, rest = index[tool.name]
+        if all(word in names for word in words):
+            by_name.append(tool)
+        elif all(word in names or word in rest for word in words):
+            by_rest.append(tool)
+    return by_name + by_rest
+
+
+def _entry(catalog: Catalog, tool: Tool) -> JsonObject:
+    return {
+        "name": tool.name,
+        "identifier": catalog.identifiers[tool.name],
+        "summary": shorten(tool.summary, 100),
+        "badges": render.badges(tool),
+    }
+
+
 def form_of(document: Document) -> JsonObject | None:
     """What the browser builds a form from: the OpenAPI schemas, whose shapes are few and plain."""
     [operation] = document.operations
@@ -51,42 +72,26 @@ class Browsing:
         self._subject = subject
 
     def search(self, query: str = "", limit: int = PAGE) -> JsonObject:
-        words, groups, total = query.lower().split(), [], 0
+        words = query.lower().split()
+        groups: list[JsonObject] = []
         for part in self._subject.parts(infer=False):
-            tools = part.tools
-            if words:
-                index = _search_index(part.catalog)
-                tools = [
-                    t for t in tools if all(w in index[t.name][0] or w in index[t.name][1] for w in words)
-                ]
-                tools.sort(key=lambda tool: not all(word in index[tool.name][0] for word in words))
-            total += len(tools)
-            server = self._session.servers.get(part.catalog.server)
-            is_whole = (
-                server is not None
-                and part.only is None
-                and not words
-                and not isinstance(self._subject, Pasted)
-            )
+            tools = _matching(part, words) if words else part.tools
             groups.append(
                 {
                     "server": part.catalog.server,
                     "count": len(tools),
-                    "extras": [
-                        c for c in ("resources", "prompts") if is_whole and server and server.offers(c)
-                    ],
-                    "tools": [
-                        {
-                            "name": tool.name,
-                            "identifier": part.catalog.identifiers[tool.name],
-                            "summary": shorten(tool.summary, 100),
-                            "badges": render.badges(tool),
-                        }
-                        for tool in tools[:limit]
-                    ],
+                    "extras": [] if words else self._extras(part),
+                    "tools": [_entry(part.catalog, tool) for tool in tools[:limit]],
                 }
             )
-        return {"groups": groups, "total": total}
+        return {"groups": groups, "total": sum(group["count"] for group in groups)}
+
+    def _extras(self, part: Part) -> list[str]:
+        """Resources and prompts show only beside the whole of a connected server."""
+        server = self._session.servers.get(part.catalog.server)
+        if server is None or part.only is not None or isinstance(self._subject, Pasted):
+            return []
+        return [kind for kind in ("resources", "prompts") if server.offers(kind)]
 
     def _catalog(self, server: str, infer: bool = False) -> Catalog:
         for part in self._subject.parts(infer=infer):

@@ -1,6 +1,7 @@
 """One widget. The browser asks for what it shows, by numbered request and reply."""
 
 import asyncio
+import dataclasses
 import json
 from collections.abc import Callable
 from typing import Any
@@ -90,14 +91,16 @@ class Explorer(anywidget.AnyWidget):
         try:
             self._tell_browser({"id": number, "result": outcome()})
         except (Exception, asyncio.CancelledError) as error:  # the browser must never be left waiting
-            is_expected = isinstance(error, McpNotebookError)
-            faults = error.faults if isinstance(error, InvalidArguments) else ()
-            failure = {
-                "kind": "Cancelled" if isinstance(error, asyncio.CancelledError) else type(error).__name__,
-                "message": str(error) if is_expected else repr(error),
-                "faults": [{"path": list(fault.path), "message": fault.message} for fault in faults],
-            }
-            self._tell_browser({"id": number, "error": failure})
+            self._tell_browser({"id": number, "error": _failure(error)})
+
+
+def _failure(error: BaseException) -> JsonObject:
+    faults = error.faults if isinstance(error, InvalidArguments) else ()
+    return {
+        "kind": "Cancelled" if isinstance(error, asyncio.CancelledError) else type(error).__name__,
+        "message": str(error) if isinstance(error, McpNotebookError) else repr(error),
+        "faults": [dataclasses.asdict(fault) for fault in faults],
+    }
 
 
 def _sendable(message: JsonObject) -> Json:

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field
 
-from mcp_notebook.catalog.values import Json, JsonObject, pointer_to, steps_of
+from mcp_notebook.catalog.values import Json, JsonObject, entries_of, pointer_to, steps_of
 from mcp_notebook.errors import GenerationError
 from mcp_notebook.openapi.document import Document
 from mcp_notebook.openapi.findings import Note
@@ -28,11 +28,7 @@ class _Printed:
         self, value: Json, pointer: str = "", before: str = "", after: str = "", depth: int = 0
     ) -> "_Printed":
         first, indent = len(self.lines), "  " * depth
-        items = (
-            list(value.items() if isinstance(value, dict) else enumerate(value))
-            if isinstance(value, dict | list)
-            else []
-        )
+        items = list(entries_of(value))
         is_flat = len(items) <= (1 if isinstance(value, dict) else 8) and not any(
             isinstance(item, dict | list) and item for _, item in items
         )

@@ -1,7 +1,6 @@
 """The explorer's requests to servers. They run on the background loop, so the notebook stays free."""
 
 import asyncio
-import time
 from collections.abc import Callable
 
 from mcp_notebook.catalog.arguments import prepare
@@ -17,7 +16,6 @@ from mcp_notebook.session import CallOptions, Session
 from mcp_notebook.views.browsing import form_of
 
 MOST_EXTRAS = 200
-_REDRAW_SECONDS = 0.05
 
 
 class BrowserUser(User):
@@ -27,14 +25,11 @@ class BrowserUser(User):
 
     def __init__(self, send: Callable[[JsonObject], None]) -> None:
         self._send = send
-        self._last_drawn = 0.0
         self._one_question_at_a_time = asyncio.Lock()
         self._answer: asyncio.Future[JsonObject | None] | None = None
 
     def progress(self, progress: Progress) -> None:
-        if time.monotonic() - self._last_drawn >= _REDRAW_SECONDS:
-            self._last_drawn = time.monotonic()
-            self._send({"progress": progress._asdict()})
+        self._send({"progress": progress._asdict()})
 
     async def answer(self, question: Question) -> JsonObject | None:
         catalog = Catalog.read("question", [{"name": "answer", "inputSchema": question.schema or {}}])
@@ -50,9 +45,9 @@ class BrowserUser(User):
                 self._answer = asyncio.get_running_loop().create_future()
                 self._send({"question": asked | {"faults": faults}})
                 answer = await self._answer
-                faults = (
-                    [str(fault) for fault in schema.faults(answer)] if schema and answer is not None else []
-                )
+                if answer is None or schema is None:
+                    return answer
+                faults = [str(fault) for fault in schema.faults(answer)]
                 if not faults:
                     return answer
 

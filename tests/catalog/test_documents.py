@@ -60,3 +60,8 @@ def test_a_lone_schema_is_a_tool_named_by_its_title():
 def test_a_document_without_tools_says_what_was_expected(document, message):
     with pytest.raises(UsageError, match=message):
         tools_in(document, "it")
+
+
+@pytest.mark.parametrize("text", [CLEAN, YAML], ids=["json", "yaml"])
+def test_text_copied_from_a_web_page_reads_despite_its_no_break_spaces(text):
+    assert parse_document(text.replace(" ", "\u00a0"), "it") == TOOL

@@ -169,3 +169,10 @@ def test_a_file_that_is_no_config_says_what_was_expected():
         match=r'package\.json is not an MCP client.s config\. Expected its servers under one of "mcpServers"',
     ):
         config('{"name": "app"}', Path("package.json"))
+
+
+def test_a_null_header_is_left_out():
+    entry = config(f'{{"servers": {{"m": {{"url": "{URL}", "headers": {{"A": null, "B": 1}}}}}}}}').entries[
+        "m"
+    ]
+    assert entry.plan(60).target.headers == {"B": "1"}

@@ -129,3 +129,8 @@ def test_a_result_type_is_inferred_only_on_request_and_says_so():
     assert (
         "export interface UEchoResult {\n    /** @integer */\n    a: number;\n    b?: string;\n}" in inferred
     )
+
+
+def test_a_version_that_another_program_rewrote_as_a_float_still_opens(tmp_path):
+    (tmp_path / "s.json").write_text(json.dumps(json.loads(FORMAT_1.read_text()) | {"version": 1.0}))
+    assert connect("old", tmp_path / "s.json").info["name"] == "lamp"

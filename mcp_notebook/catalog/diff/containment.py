@@ -11,8 +11,8 @@ from mcp_notebook.catalog.diff.alternatives import (
     may_overlap,
 )
 from mcp_notebook.catalog.diff.limits import Gap, limit_gaps, lower_bound
-from mcp_notebook.catalog.faults import a_kind, either
 from mcp_notebook.catalog.node import Node
+from mcp_notebook.catalog.phrases import a_kind, either
 from mcp_notebook.catalog.places import Place
 from mcp_notebook.catalog.schema import Schema
 from mcp_notebook.catalog.values import ALL_KINDS, KINDS, Json, brief, kind_of

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from mcp_notebook.catalog.diff.alternatives import Alternative
+from mcp_notebook.catalog.phrases import counted
 from mcp_notebook.catalog.values import brief
 
 
@@ -18,9 +19,9 @@ class Gap(NamedTuple):
 
 
 _SIZES = {
-    "string": ("Length", "text of", "characters"),
-    "array": ("Items", "a list of", "items"),
-    "object": ("Properties", "an object of", "keys"),
+    "string": ("Length", "text of", "character"),
+    "array": ("Items", "a list of", "item"),
+    "object": ("Properties", "an object of", "key"),
 }
 
 
@@ -48,9 +49,9 @@ def limit_gaps(source: Alternative, target: Alternative, kind: str) -> Iterator[
             min(target.all(f"max{suffix}"), default=math.inf),
         )
         if max(source.all(f"min{suffix}"), default=0) < least:
-            yield Gap((), f"{thing} fewer than {least} {unit}")
+            yield Gap((), f"{thing} no {unit}s" if least == 1 else f"{thing} fewer than {least} {unit}s")
         if min(source.all(f"max{suffix}"), default=math.inf) > most:
-            yield Gap((), f"{thing} more than {most} {unit}")
+            yield Gap((), f"{thing} more than {counted(int(most), unit)}")
     if kind == "array" and any(target.all("uniqueItems")) and not any(source.all("uniqueItems")):
         yield Gap((), "a list with repeats")
     for pattern in target.all("pattern") if kind == "string" else ():
@@ -68,7 +69,9 @@ def _number_gaps(source: Alternative, target: Alternative, *, is_integer: bool) 
         ):
             bound, is_exclusive = lower_bound(target, sign, is_integer=False)
             yield Gap((), f"a number {'at or ' if is_exclusive else ''}{beyond} {sign * bound}")
-    steps = [Fraction(str(step)) for step in source.all("multipleOf")] + [Fraction(1)] * is_integer
+    steps = [Fraction(str(step)) for step in source.all("multipleOf")]
+    if is_integer:
+        steps.append(Fraction(1))
     for wanted in target.all("multipleOf"):
         if not any(step % Fraction(str(wanted)) == 0 for step in steps):
             yield Gap((), f"a number that is no multiple of {wanted}")

@@ -26,8 +26,14 @@ class Config:
     """`path` is `None` for a config that was pasted."""
 
     def __init__(self, document: Json, path: Path | None, ask: Ask) -> None:
-        self._document = _with_project_servers(document) if isinstance(document, dict) else {}
-        self.dialect, entries = _recognise(self._document, path)
+        self._document = _with_project_servers(document)
+        if (recognised := _recognise(self._document, path)) is None:
+            keys = ", ".join(dict.fromkeys(f'"{dialect.entries[0]}"' for dialect in DIALECTS))
+            raise UsageError(
+                f"{path or 'The cell'} is not an MCP client's config. Expected its servers under one of "
+                f'{keys}, as in {{"mcpServers": {{"NAME": {{"command": "…"}}}}}}.'
+            )
+        self.dialect, entries = recognised
         folder = path.absolute().parent if path else Path.cwd()
         workspace = folder.parent if folder.name in _SETTINGS_FOLDERS else folder
         nested = self._document.get("mcp")
@@ -46,21 +52,23 @@ class Config:
 
     def model_settings(self) -> JsonObject:
         """A bridge config's `llmConfig`, under the names of our own settings."""
-        given = self._document.get("llmConfig")
-        given = {"systemPrompt": self._document.get("systemPrompt")} | (
-            given if isinstance(given, dict) else {}
-        )
-        return {
-            ours: self._variables.expand(str(given[theirs]))
-            if theirs in ("apiKey", "baseUrl")
-            else given[theirs]
-            for theirs, ours in _MODEL_SETTINGS.items()
-            if given.get(theirs) is not None
-        }
+        given = {"systemPrompt": self._document.get("systemPrompt")}
+        if isinstance(nested := self._document.get("llmConfig"), dict):
+            given |= nested
+        for key in ("apiKey", "baseUrl"):
+            if given.get(key) is not None:
+                given[key] = self._variables.expand(str(given[key]))
+        return {ours: given[key] for key, ours in _MODEL_SETTINGS.items() if given.get(key) is not None}
 
 
-def _with_project_servers(document: JsonObject) -> JsonObject:
+def is_config(document: Json) -> bool:
+    return _recognise(_with_project_servers(document), None) is not None
+
+
+def _with_project_servers(document: Json) -> JsonObject:
     """Claude Code keeps the servers of each folder under `projects`."""
+    if not isinstance(document, dict):
+        return {}
     match document.get("projects"):
         case dict(projects) if isinstance(here := projects.get(str(Path.cwd())), dict):
             shared, own = document.get("mcpServers") or {}, here.get("mcpServers") or {}
@@ -69,7 +77,7 @@ def _with_project_servers(document: JsonObject) -> JsonObject:
     return document
 
 
-def _recognise(document: JsonObject, path: Path | None) -> tuple[Dialect, dict[str, Json]]:
+def _recognise(document: JsonObject, path: Path | None) -> tuple[Dialect, dict[str, Json]] | None:
     for dialect in DIALECTS:
         entries = entries_of(document, dialect)
         if entries is None and "llmConfig" in document:
@@ -77,15 +85,10 @@ def _recognise(document: JsonObject, path: Path | None) -> tuple[Dialect, dict[s
         if entries is not None:
             # Content decides. Only a file too small to tell by is known by its usual place.
             is_in_place = path and any(path.absolute().match(p.lstrip("~%/")) for p in dialect.places)
-            if is_in_place or dialect.recognises(
-                document, [e for e in entries.values() if isinstance(e, dict)]
-            ):
+            settings = [entry for entry in entries.values() if isinstance(entry, dict)]
+            if is_in_place or dialect.recognises(document, settings):
                 return dialect, entries
-    keys = ", ".join(dict.fromkeys(f'"{dialect.entries[0]}"' for dialect in DIALECTS))
-    raise UsageError(
-        f"{path or 'The cell'} is not an MCP client's config. Expected its servers under one of {keys}, "
-        'as in {"mcpServers": {"NAME": {"command": "…"}}}.'
-    )
+    return None
 
 
 def usual_places() -> Iterator[Path]:

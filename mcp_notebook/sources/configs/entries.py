@@ -29,8 +29,8 @@ class Entry:
 
     @property
     def is_disabled(self) -> bool:
-        flags = (str(self._settings.get(key)).lower() for key in ("disabled", "enabled"))
-        return next(flags) in ("true", "yes", "on") or next(flags) in ("false", "no", "off")
+        disabled, enabled = (str(self._settings.get(key)).lower() for key in ("disabled", "enabled"))
+        return disabled in ("true", "yes", "on") or enabled in ("false", "no", "off")
 
     @property
     def is_launchable(self) -> bool:
@@ -104,7 +104,8 @@ class Entry:
         return self._text(value)
 
     def _url(self) -> Url:
-        headers = {name: self._text(value) for name, value in self._get("headers", dict).items()}
+        given = self._get("headers", dict)
+        headers = {name: self._text(value) for name, value in given.items() if value is not None}
         headers |= {
             name: from_environment(str(var)) for name, var in self._get("env_http_headers", dict).items()
         }
