@@ -20,8 +20,8 @@ export class Panes {
     const scope = element(
       "select",
       { "aria-label": "What Copy and Download take" },
-      element("option", { value: "tool" }, "Copy this tool"),
-      element("option", { value: "server" }, "Copy the whole server"),
+      element("option", { value: "tool" }, "Export: this tool"),
+      element("option", { value: "server" }, "Export: the whole server"),
     );
     const panes = NAMES.map((name) => this.#pane(name, detail, () => exported(name, scope.value)));
     const grid = box("mcpn-panes", ...panes);
