@@ -1,0 +1,93 @@
+"""The manual's examples run, and its tables are those of the code."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import mcp_notebook
+from mcp_notebook.cli.subcommands import SUBCOMMANDS
+from mcp_notebook.commands.grammar import Parser
+from mcp_notebook.magics import parsers
+from mcp_notebook.magics.settings import McpNotebook
+from mcp_notebook.openapi.rules import RULES
+from mcp_notebook.sources.configs.dialects import DIALECTS
+from tests.support.kernel import running_kernel
+from tests.support.tools import ROOT
+
+PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+EXAMPLE = re.compile(r"(?ms)^```(python|sh)\n(.*?)^```\n(?:```text\n(.*?)^```)?")
+
+
+def page(name):
+    return PAGES[ROOT / "docs" / name]
+
+
+def rows_under(text, first_header):
+    table = re.search(rf"(?m)^\| {first_header} \|.*\n\|-.*\n((?:\|.*\n)+)", text)[1]
+    return [[cell.strip() for cell in re.split(r"(?<!\\)\|", row)[1:-1]] for row in table.splitlines()]
+
+
+def shell(script, cwd):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    env = os.environ | {"PATH": path, "DENO_DIR": str(cwd / "deno"), "DENO_NO_UPDATE_CHECK": "1"}
+    with (cwd / "output").open("w+") as output:  # a pipe would wait for a job in the background
+        command = ["sh", "-ec", f"trap 'kill $! 2>/dev/null || true' EXIT\n{script}"]
+        done = subprocess.run(command, cwd=cwd, env=env, stdout=output, stderr=output, timeout=90)
+    assert done.returncode == 0, (cwd / "output").read_text()
+    return (cwd / "output").read_text()
+
+
+@pytest.mark.parametrize("path", sorted(p for p in PAGES if EXAMPLE.search(PAGES[p])), ids=lambda p: p.name)
+def test_the_examples_run_and_print_what_the_page_shows(path, tmp_path):
+    with running_kernel(tmp_path, first_cell="pass") as kernel:
+        for language, code, shown in EXAMPLE.findall(PAGES[path]):
+            output = kernel.run(code).text if language == "python" else shell(code, tmp_path)
+            for line in shown.splitlines():
+                assert line in output
+
+
+def test_the_mapping_table_is_the_table_of_rules():
+    losses = {None: "", "typescript": "in TypeScript", "both": "in both"}
+    assert rows_under(page("types.md"), "Rule") == [
+        [rule.name, rule.construct, rule.openapi, rule.typescript, losses[rule.loss]]
+        for rule in RULES.values()
+    ]
+
+
+def test_every_config_dialect_has_its_row():
+    listed = [row[0] for row in rows_under(page("connecting.md"), "Dialect")]
+    assert listed == [dialect.name for dialect in DIALECTS]
+
+
+def test_every_public_name_option_and_setting_is_documented():
+    magics = [parser for parser in vars(parsers).values() if isinstance(parser, Parser)]
+    names = [
+        *mcp_notebook.__all__,
+        *SUBCOMMANDS,
+        *McpNotebook.class_trait_names(config=True),
+        *(parser.prog for parser in magics),
+        *(option for parser in magics for option in parser.options if option.startswith("--")),
+    ]
+    manual = "\n".join(PAGES.values())
+    assert [name for name in names if not re.search(rf"[` ]{name}[` (]", manual)] == []
+
+
+def test_the_snapshot_format_on_its_page_opens(tmp_path):
+    sample = json.loads(re.search(r"(?s)```json\n(.*?)```", page("snapshots.md"))[1])
+    (tmp_path / "lamp.json").write_text(json.dumps(sample))
+    mcp_notebook.connect("lamp", tmp_path / "lamp.json")
+    assert mcp_notebook.tools.lamp.toggle().text == "on"
+
+
+def test_every_link_between_pages_leads_somewhere():
+    for path, text in PAGES.items():
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]+)#?([^)]*)\)", text):
+            linked = (path.parent / target).resolve()
+            assert linked.exists(), f"{path.name} links to {target}"
+            if anchor:
+                assert f"# {anchor.replace('-', ' ')}\n" in PAGES[linked].lower()
