@@ -54,7 +54,8 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'mcp_notebook' has no attribute {name!r}")
-    return getattr(import_module("mcp_notebook.results" if name == "Result" else "mcp_notebook.api"), name)
+    module = import_module("mcp_notebook.results" if name == "Result" else "mcp_notebook.api")
+    return globals().setdefault(name, getattr(module, name))
 
 
 def __dir__() -> list[str]:

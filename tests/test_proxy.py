@@ -118,7 +118,7 @@ def test_the_log_has_each_call_its_messages_and_its_code(github):
     assert list(log.to_frame()["outcome"]) == ["ok", "InvalidArguments"]
     assert log[0]["arguments"] == {"issue_number": 1}
     for shown in (
-        '→ {"jsonrpc": "2.0"',
+        '→ {"jsonrpc":"2.0"',
         '← {"jsonrpc"',
         "tools.github.getIssue(issue_number=1)",
         'await tools.github.getIssue({"issueNumber": 1})',

@@ -10,7 +10,7 @@ import anyio
 from mcp.shared.memory import create_client_server_memory_streams
 from mcp.shared.message import SessionMessage
 from mcp_types import jsonrpc_message_adapter
-from pydantic import ValidationError
+from pydantic_core import PydanticSerializationError, ValidationError, to_json
 
 from mcp_notebook.catalog.values import Json, JsonObject
 from mcp_notebook.connections.exchange import CURRENT, Exchange, Message
@@ -34,6 +34,13 @@ def _fields(message: SessionMessage) -> JsonObject:
     return fields
 
 
+def _encoded(fields: JsonObject) -> bytes:
+    try:
+        return to_json(fields)  # several times as fast as `json`, on every message
+    except (PydanticSerializationError, ValueError):  # a lone surrogate, or very deep nesting
+        return json.dumps(fields, separators=(",", ":")).encode()
+
+
 @contextlib.asynccontextmanager
 async def stdio_channel(server: StdioServer) -> AsyncIterator[Channel]:
     async def receive() -> Incoming:
@@ -45,8 +52,7 @@ async def stdio_channel(server: StdioServer) -> AsyncIterator[Channel]:
             return ValueError(f"Not a JSON-RPC message: {shorten(str(message), 200)}")
 
     async def send(message: SessionMessage) -> None:
-        text = json.dumps(_fields(message), separators=(",", ":"))
-        server.process.write(text.encode() + b"\n")
+        server.process.write(_encoded(_fields(message)) + b"\n")
 
     yield receive, send
 
@@ -147,7 +153,7 @@ class Tap:
 def _record(exchange: Exchange | None, fields: JsonObject, *, is_outgoing: bool) -> None:
     if exchange:
         try:
-            text = json.dumps(fields, ensure_ascii=False)
+            text = _encoded(fields).decode()
         except RecursionError:
             text = "(nested too deeply to record)"
         exchange.messages.append(Message(is_outgoing, shorten(text, LONGEST_RECORDED)))
