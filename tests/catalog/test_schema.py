@@ -34,7 +34,6 @@ def nested(depth):
         ("object", "", "expected a schema"),
         ({"maximum": float("inf")}, "", "is not JSON"),
         (nested(70), "/properties/a/properties/a", "more than 64 levels"),
-        (nested(3000), "", "more than 64 levels"),
         ({"description": "x" * 2_000_000}, "", "over the limit"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",
@@ -103,3 +102,8 @@ def test_verdicts_agree_with_the_reference_validator(schema, rng):
     value = sample(rng, schema, schema)
     is_valid = Draft202012Validator(schema, registry=Registry()).is_valid(value)
     assert (Schema(schema).faults(value) == []) == is_valid
+
+
+def test_a_schema_too_deep_for_python_itself_is_refused_too():
+    [problem] = tool_of(nested(3000)).problems  # its pointer depends on Python's own recursion limit
+    assert problem.message == "is nested more than 64 levels deep"
