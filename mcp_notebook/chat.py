@@ -11,8 +11,15 @@ from mcp_notebook import masking
 from mcp_notebook.catalog.names import fingerprint, suggestion
 from mcp_notebook.catalog.reply import is_structured
 from mcp_notebook.catalog.selection import select
-from mcp_notebook.catalog.values import Json, JsonObject, brief
-from mcp_notebook.errors import ConnectError, InvalidArguments, McpNotebookError, UnknownName, UsageError
+from mcp_notebook.catalog.values import Json, JsonObject, brief, strict_json
+from mcp_notebook.errors import (
+    ConnectError,
+    InvalidArguments,
+    McpNotebookError,
+    UnknownName,
+    UsageError,
+    well_formed,
+)
 from mcp_notebook.render import html
 from mcp_notebook.render.replies import reply_view
 from mcp_notebook.results import Result
@@ -102,12 +109,14 @@ def ask(
         messages.insert(0, {"role": "system", "content": settings.system_prompt})
     for _ in range(settings.max_steps):
         reply, finish_reason = session.wait(lambda _: _complete(settings, messages, tools))
-        if text := reply.get("content"):
+        if text := reply.get("content") or reply.get("refusal"):
             session.console.show(html.View(html.markdown(str(text)), str(text)))
         if finish_reason == "length":
             session.console.tell("The model was cut off by its token limit. Raise max_tokens with %config.")
         calls = reply.get("tool_calls") or []
         if not calls:
+            if not text:
+                session.console.tell("The model answered with no text and no call.")
             return
         messages.append({"role": "assistant", "content": text, "tool_calls": calls})
         for call in calls:
@@ -146,11 +155,13 @@ async def _complete(
     import openai
 
     chosen = {
+        "messages": messages,
         "tools": list(tools) or None,
         "temperature": settings.temperature,
         "max_tokens": settings.max_tokens,
     }
-    options: JsonObject = {name: value for name, value in chosen.items() if value is not None}
+    given = {name: value for name, value in chosen.items() if value is not None}
+    sendable = json.loads(well_formed(strict_json(given, ensure_ascii=False)))
     where = f"The model endpoint {settings.endpoint}"
     client = openai.AsyncOpenAI(
         base_url=settings.endpoint,
@@ -160,9 +171,9 @@ async def _complete(
     )
     try:
         async with client:
-            completion = await client.chat.completions.create(
-                model=settings.model, messages=messages, **options
-            )
+            completion = await client.chat.completions.create(model=settings.model, **sendable)
+        if failure := getattr(completion, "error", None):  # some endpoints send theirs with status 200
+            raise ConnectError(f"{where} reported an error: {brief(failure, 300)}")
         choice = completion.choices[0]
         return choice.message.model_dump(exclude_none=True, warnings=False), choice.finish_reason
     except openai.APIStatusError as error:

@@ -1,9 +1,9 @@
 """The secrets that this process knows, and how they are hidden in what we show or store."""
 
-import json
 import re
 import threading
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
@@ -14,6 +14,9 @@ _SENSITIVE_NAME = re.compile(r"token|key|secret|passw(?:or)?d|authorization|cook
 _SENSITIVE_OPTION = re.compile(r"--?[\w-]*(?:token|key|secret|password)", re.IGNORECASE)
 _AUTH_SCHEME = re.compile(r"(?:bearer|basic|token)\s+", re.IGNORECASE)
 _URL = re.compile(r"[a-z][a-z0-9+.-]{0,30}://\S+", re.IGNORECASE)
+
+_ESCAPE_LETTERS = {"\n": "n", "\r": "r", "\t": "t", "\b": "b", "\f": "f"}
+_LONGEST_ESCAPE = 18  # a surrogate pair, escaped three times over
 
 _lock = threading.Lock()
 # Longest first, so that a secret which contains another is hidden whole.
@@ -67,26 +70,39 @@ def note_value(name: str, value: str) -> None:
 
 
 def add_secret(secret: str) -> None:
-    """Hide this value from now on: as it is, line by line, and as JSON, Python and URLs spell it."""
+    """Hide this value from now on: as it is, line by line, and as a URL spells it."""
     global _spellings
-    escaped = [json.dumps(secret), json.dumps(secret, ensure_ascii=False), repr(secret)]
     spellings = {secret, *secret.splitlines(), quote(secret, safe="", errors="replace")}
-    spellings.update(text[1:-1] for text in escaped)
     if len(secret) >= SHORTEST_SECRET:
         with _lock:
             known = {*_spellings, *(text for text in spellings if len(text) >= SHORTEST_SECRET)}
             _spellings = tuple(sorted(known, key=len, reverse=True))
 
 
+@cache
+def _escaped(spelling: str) -> re.Pattern[str]:
+    """Matches it however an encoder escaped it, in JSON that is itself in JSON too."""
+
+    def forms(char: str) -> str:
+        if char.isascii() and char.isalnum():
+            return char
+        units = char.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
+        coded = "".join(rf"\\{{1,4}}u(?i:{unit})" for unit in units)
+        lettered = rf"|\\{{1,4}}{_ESCAPE_LETTERS[char]}" if char in _ESCAPE_LETTERS else ""
+        return rf"(?:{coded}{lettered}|\\{{0,7}}{re.escape(char)})"
+
+    return re.compile("".join(map(forms, spelling)))
+
+
 def secrets_within(text: str) -> list[str]:
     """The known secrets that stand in a text."""
-    return [spelling for spelling in _spellings if spelling in text]
+    return [spelling for spelling in _spellings if _escaped(spelling).search(text)]
 
 
 def mask(text: str) -> str:
     """The text with every known secret replaced."""
     for spelling in _spellings:
-        text = text.replace(spelling, MASK)
+        text = _escaped(spelling).sub(MASK, text) if "\\" in text else text.replace(spelling, MASK)
     return text
 
 
@@ -105,9 +121,9 @@ def mask_json(value: Any) -> Any:
 
 def shorten(text: str, limit: int) -> str:
     """Masked text of at most `limit` characters. Masking comes first, or a cut could split a secret."""
-    margin = len(_spellings[0]) if _spellings else 0
-    if len(text) > limit + margin:
-        head = mask(text[: limit + margin])
+    margin = len(_spellings[0]) * _LONGEST_ESCAPE if _spellings else 0
+    if len(text) > limit + 2 * margin:  # a huge text is not searched to its end
+        head = mask(text[: limit + 2 * margin])
         return head[: min(limit - 1, max(len(head) - margin, 0))] + "…"
     masked = mask(text)
     return masked if len(masked) <= limit else masked[: limit - 1] + "…"

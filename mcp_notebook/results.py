@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from mcp_notebook.catalog.names import camel_property, snake, spelling_table, suggestion
-from mcp_notebook.catalog.reply import Reply, records_in
+from mcp_notebook.catalog.phrases import either
+from mcp_notebook.catalog.reply import Reply, is_rows, records_in, wrapped_text
+from mcp_notebook.catalog.values import Json, brief
 from mcp_notebook.errors import UnknownName, UsageError
 
 
@@ -13,16 +15,7 @@ class Result(Reply):
 
     def __getitem__(self, key: str | int | slice) -> Any:
         """A part of `.data`. A key may be spelt as on the wire, in camelCase or in snake_case."""
-        data = self.data
-        if not isinstance(key, str):
-            return data[key]
-        if not isinstance(data, dict):
-            kind = "a list" if isinstance(data, list) else "not an object"
-            raise UnknownName(f"The result is {kind}, so it has no key {key}. See .data or .text.")
-        name = key if key in data else spelling_table(data, camel_property, snake).get(key)
-        if name is None:
-            raise UnknownName(f"The result has no key {key}. {suggestion(key, data)}")
-        return data[name]
+        return _member(self.data, key) if isinstance(key, str) else self.data[key]
 
     def __iter__(self) -> Iterator[Any]:
         yield from self.data
@@ -32,13 +25,20 @@ class Result(Reply):
             return key in spelling_table(self.data, camel_property, snake)
         return key in self.data
 
-    def to_frame(self) -> Any:
-        """A pandas DataFrame of the records in `.data`, or of `.data` as one row."""
-        if found := records_in(self.data):
+    def to_frame(self, key: str | None = None) -> Any:
+        """A DataFrame of the records in `.data`, or of `.data` as one row. `key` chooses among its lists."""
+        wrapped = wrapped_text(self)
+        data = wrapped[1] if wrapped else self.data
+        if key is not None:
+            data = _member(data, key)
+        if found := records_in(data):
             return data_frame(found[1])
-        if not isinstance(self.data, dict | list):
+        if not isinstance(data, dict | list):
             raise UsageError("The result is not a list or an object, so it has no rows. See .text.")
-        return data_frame([self.data] if isinstance(self.data, dict) else self.data)
+        if isinstance(data, dict) and data and all(map(is_rows, data.values())):
+            choices = either(f"to_frame({brief(name)})" for name in data)
+            raise UsageError(f"The result has several lists. Choose one: {choices}.")
+        return data_frame([data] if isinstance(data, dict) else data)
 
     def __repr__(self) -> str:
         from mcp_notebook.render.replies import reply_view
@@ -52,6 +52,16 @@ class Result(Reply):
 
     def _ipython_key_completions_(self) -> list[str]:
         return list(self.data) if isinstance(self.data, dict) else []
+
+
+def _member(data: Json, key: str) -> Json:
+    if not isinstance(data, dict):
+        kind = "a list" if isinstance(data, list) else "not an object"
+        raise UnknownName(f"The result is {kind}, so it has no key {key}. See .data or .text.")
+    name = key if key in data else spelling_table(data, camel_property, snake).get(key)
+    if name is None:
+        raise UnknownName(f"The result has no key {key}. {suggestion(key, data)}")
+    return data[name]
 
 
 def data_frame(rows: list[Any], columns: list[str] | None = None) -> Any:

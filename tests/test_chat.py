@@ -26,7 +26,7 @@ def test_awkward_names_are_made_legal_and_stay_apart():
 
 
 class ScriptedModel(Handler):
-    """Answers chat completions from a script: a status, some text, or a (function, arguments) pair."""
+    """Answers from a script: a status, a body, some text, or a (function, arguments) pair."""
 
     def do_POST(self):
         self.server.requests.append(
@@ -35,6 +35,8 @@ class ScriptedModel(Handler):
         step = self.server.script.pop(0)
         if isinstance(step, int):
             return self.reply(step, {"error": {"message": "model not found"}})
+        if isinstance(step, dict):
+            return self.reply(200, step)
         call = {
             "id": "call-1",
             "type": "function",
@@ -107,7 +109,7 @@ def test_settings_come_from_config_and_from_a_bridge_file(kernel, model):
 
 @pytest.mark.parametrize(
     ("status", "advice"),
-    [(404, "McpNotebook.model"), (401, "McpNotebook.api_key"), (200, "not send a chat completion")],
+    [(404, "McpNotebook.model"), (401, "McpNotebook.api_key"), (200, "model not found")],
 )
 def test_an_endpoints_error_is_short(kernel, model, status, advice):
     model.script += [status]
@@ -119,3 +121,27 @@ def test_an_endpoints_error_is_short(kernel, model, status, advice):
 def test_an_endpoint_that_is_not_running_says_how_to_start_one(kernel):
     kernel.run(f"%config McpNotebook.base_url = 'http://127.0.0.1:{free_port()}/v1'")
     assert "ollama serve" in kernel.attempt("%%mcp_ask\nHi").error
+
+
+@pytest.mark.parametrize(
+    ("body", "shown"),
+    [
+        ({"hello": "world"}, "did not send a chat completion"),
+        ({"choices": [{"message": {"refusal": "I will not."}}]}, "I will not."),
+        ({"choices": [{"message": {}}]}, "no text and no call"),
+    ],
+)
+def test_an_answer_with_no_content_is_explained(kernel, model, body, shown):
+    model.script += [body]
+    cell = kernel.attempt("%%mcp_ask\nHi")
+    assert shown in cell.text + cell.error
+
+
+def test_half_an_emoji_in_a_result_still_reaches_the_model(kernel, model, tmp_path):
+    call = {"tool": "t", "arguments": {}, "result": {"content": [{"type": "text", "text": "cut \ud83d"}]}}
+    saved = {"format": "mcp-notebook-snapshot", "version": 1, "server": {}, "calls": [call]}
+    (tmp_path / "s.json").write_text(json.dumps(saved | {"tools": [{"name": "t", "inputSchema": {}}]}))
+    model.script += [("s__t", "{}"), "Done."]
+    kernel.run(f"%mcp_connect s {tmp_path}/s.json")
+    kernel.run("%%mcp_ask s --allow s\nGo.")
+    assert told(model, 1) == "cut \ufffd"

@@ -31,6 +31,19 @@ def test_a_secret_is_masked_however_it_is_escaped_and_wherever_text_is_cut():
     assert not any("pa" in masking.shorten('xxxxx pa"ss/wörd!' + "x" * 50, limit) for limit in range(2, 40))
 
 
+@pytest.mark.parametrize(
+    "spelt",
+    [r"a&b/ö\"😀\\zz", r"a\u0026b\/\u00F6\u0022\ud83d\ude00\\zz"],
+    ids=["as Python writes it", "as Go, PHP and .NET do"],
+)
+def test_a_secret_is_masked_in_json_within_json(spelt):
+    masking.add_secret(json.loads(f'"{spelt}"'))
+    text = f'{{"pw": "{spelt}"}}'
+    assert masking.mask(text) == '{"pw": "***"}'
+    assert masking.mask(json.dumps(text)) == json.dumps('{"pw": "***"}')
+    assert not any("a\\" in masking.shorten(text + "x" * 999, limit) for limit in range(2, 60))
+
+
 def test_a_saved_notebook_holds_no_trace_of_its_tokens(tmp_path, monkeypatch):
     monkeypatch.setenv("HEADER_VALUE", "sesame-in-a-header")
     monkeypatch.setenv("OTHER_KEY", "sesame-in-a-variable")

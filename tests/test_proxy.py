@@ -2,6 +2,7 @@ import asyncio
 import inspect
 import json
 
+import pandas
 import pytest
 
 import mcp_notebook
@@ -140,3 +141,14 @@ def test_a_setting_that_does_not_suit_the_server_is_refused():
 
 def test_every_exported_name_exists():
     assert all(getattr(mcp_notebook, name) is not None for name in mcp_notebook.__all__)
+
+
+def test_ipython_cannot_mistake_a_tool_for_a_display_hook():
+    mcp_notebook.tool(name="_ipython_display_")(lambda: 1)
+    assert not hasattr(tools.local, "_ipython_display_")
+    assert tools.local["_ipython_display_"]().data == 1
+
+
+def test_a_frame_can_be_an_argument():
+    mcp_notebook.tool(name="same")(lambda rows: rows)
+    assert tools.local.same(rows=pandas.DataFrame({"a": [1, 2]})).data == [{"a": 1}, {"a": 2}]

@@ -53,27 +53,27 @@ def _decode(data: bytes) -> str:
         return data.decode("cp1252")  # what older Windows editors call ANSI
 
 
-def read_document(path: Path) -> Json:
-    return parse_document(read_text(path), str(path))
+def read_document(path: Path, *, is_config: bool = False) -> Json:
+    return parse_document(read_text(path), str(path), is_config=is_config)
 
 
-def parse_document(text: str, origin: str) -> Json:
+def parse_document(text: str, origin: str, *, is_config: bool = False) -> Json:
     """The value in the text, whose format is told by its content. `origin` names it in errors."""
     text = _FENCE.sub(r"\1\2", text.lstrip("\ufeff").rstrip("\x1a\0"))
     try:
         try:
             return json.loads(text)
         except ValueError:
-            return _parse_by_content(text, origin)
+            return _parse_by_content(text, origin, is_config)
     except UsageError:
         if _NO_BREAK_SPACE not in text:
             raise
-        return parse_document(text.replace(_NO_BREAK_SPACE, " "), origin)
+        return parse_document(text.replace(_NO_BREAK_SPACE, " "), origin, is_config=is_config)
     except RecursionError:
         raise UsageError(f"{origin} is nested too deeply to read.") from None
 
 
-def _parse_by_content(text: str, origin: str) -> Json:
+def _parse_by_content(text: str, origin: str, is_config: bool) -> Json:
     bare = _COMMENTS.sub(_blank, text)
     start = bare.lstrip()
     if not start:
@@ -81,12 +81,12 @@ def _parse_by_content(text: str, origin: str) -> Json:
     if _TOML_START.match(start) and "=" in start:
         return _parse_toml(text, origin)
     if start[0] not in "{[":
-        return _parse_yaml(text, origin)
+        return _parse_yaml(text, origin, is_config)
     try:
         return json.loads(_TRAILING_COMMAS.sub(_blank, bare))
     except json.JSONDecodeError as error:
         if re.match(r"""[\s{\[]*(?:[\w$]+\s*:|')""", start):  # YAML's flow style, not broken JSON
-            return _parse_yaml(bare, origin)
+            return _parse_yaml(bare, origin, is_config)
         where = f"line {error.lineno}, column {error.colno}"
         raise UsageError(f"{origin} is not valid JSON at {where}: {error.msg}.") from None
     except ValueError as error:
@@ -107,13 +107,14 @@ def _parse_toml(text: str, origin: str) -> Json:
         raise UsageError(f"{origin} is not valid TOML: {error}.") from None
 
 
-def _parse_yaml(text: str, origin: str) -> Json:
+def _parse_yaml(text: str, origin: str, is_config: bool) -> Json:
     import yaml
 
-    from mcp_notebook.catalog.yaml_loader import JsonLoader
+    from mcp_notebook.catalog.yaml_loader import JsonLoader, VerbatimLoader
 
+    loader = VerbatimLoader if is_config else JsonLoader
     try:
-        documents = [d for d in yaml.load_all(text, JsonLoader) if d is not None]
+        documents = [d for d in yaml.load_all(text, loader) if d is not None]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise UsageError(f"{origin} is not valid YAML at line {line}: {error.problem}.") from None

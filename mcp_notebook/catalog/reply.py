@@ -66,14 +66,35 @@ def payload(reply: Reply) -> Json:
     return reply.data if is_structured(reply) or is_all_text else reply.content
 
 
+def wrapped_text(reply: Reply) -> tuple[str, Json] | None:
+    """The key and the data of structured content that only wraps the text, as many SDKs make it."""
+    if is_structured(reply) and isinstance(reply.data, dict) and list(reply.data.values()) == [reply.text]:
+        inner = Reply({"content": reply.content}).data
+        return next(iter(reply.data)), inner if isinstance(inner, dict | list) else reply.text
+    return None
+
+
+def is_rows(value: Json) -> bool:
+    return isinstance(value, list) and all(isinstance(row, dict) for row in value)
+
+
+def are_counts(fields: JsonObject) -> bool:
+    """Whether the fields beside some rows look like paging, so that the rows are the point."""
+    return all(
+        value is None or type(value) in (int, bool) or "cursor" in name.lower()
+        for name, value in fields.items()
+    )
+
+
 def records_in(data: Json) -> tuple[str | None, list[JsonObject]] | None:
     """The rows in a value: the value itself, or its only list of objects and that list's key."""
-
-    def is_rows(value: Json) -> bool:
-        return isinstance(value, list) and all(isinstance(row, dict) for row in value)
-
     if is_rows(data):
         return None, data
-    lists = [(k, v) for k, v in data.items() if is_rows(v)] if isinstance(data, dict) else []
-    lists = [(key, rows) for key, rows in lists if rows] or lists
-    return lists[0] if len(lists) == 1 else None
+    if not isinstance(data, dict):
+        return None
+    lists = {key: value for key, value in data.items() if is_rows(value)}
+    filled = [(key, rows) for key, rows in lists.items() if rows]
+    # An empty list may be a page with no rows, or just a record's `labels: []`.
+    if lists and not filled and are_counts({key: data[key] for key in data.keys() - lists.keys()}):
+        return next(iter(lists)), []
+    return filled[0] if len(filled) == 1 else None

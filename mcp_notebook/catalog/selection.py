@@ -68,7 +68,7 @@ def select_tool(catalogs: Sequence[Catalog], selector: str) -> tuple[Catalog, To
     """The one tool that `server.tool` names."""
     parts = [] if "*" in selector or "?" in selector else list(select(catalogs, [selector]))
     if len(parts) != 1 or parts[0].only is None or len(parts[0].only) != 1:
-        raise UnknownName(f"Name one tool, as in SERVER.TOOL. {selector} does not.")
+        raise UnknownName(f"{selector} is not one tool. Join its server and its name by a dot: SERVER.TOOL.")
     return parts[0].catalog, parts[0].tools[0]
 
 

@@ -1,5 +1,6 @@
 """JSON values: their kinds, pointers into them, and how Python values become them."""
 
+import dataclasses
 import decimal
 import json
 import math
@@ -68,7 +69,15 @@ def canonical(value: Json) -> str:
 
 
 def pretty(value: Json) -> str:
-    return json.dumps(value, indent=2, ensure_ascii=False)
+    return strict_json(value, indent=2, ensure_ascii=False)
+
+
+def strict_json(value: Json, **options: Any) -> str:
+    """Text that any parser reads. A server's NaN becomes null, as JavaScript itself would write it."""
+    try:
+        return json.dumps(value, allow_nan=False, **options)
+    except ValueError:
+        return json.dumps(json.loads(json.dumps(value), parse_constant=lambda _: None), **options)
 
 
 def brief(value: Json, limit: int = 60) -> str:
@@ -124,6 +133,13 @@ def _simplify(value: Any) -> object:
 
     if isinstance(value, decimal.Decimal):
         return int(value) if value.is_finite() and value == int(value) else float(value)
+    # Models and dataclasses keep their Python values for this step, or a Decimal would turn to text.
+    if hasattr(type(value), "model_dump"):
+        return value.model_dump(by_alias=True, round_trip=True)
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if hasattr(value, "columns") and hasattr(value, "iloc"):
+        return value.to_dict("records")
     if hasattr(value, "tolist") and type(simpler := value.tolist()) is not type(value):
         return simpler  # NumPy's arrays and scalars, and a pandas column
     try:

@@ -27,3 +27,14 @@ class JsonLoader(yaml.SafeLoader):
 JsonLoader.yaml_implicit_resolvers = {
     None: [(_TAG + tag, re.compile(f"(?:{pattern})$")) for tag, pattern in _SCALARS.items()]
 }
+
+
+class VerbatimLoader(JsonLoader):
+    """For configs, whose values become a command's words: `1.10` is a version there, and not 1.1."""
+
+    def construct_fraction(self, node: yaml.ScalarNode) -> float | str:
+        number = self.construct_yaml_float(node)
+        return number if repr(number) == node.value else str(node.value)
+
+
+VerbatimLoader.add_constructor(f"{_TAG}float", VerbatimLoader.construct_fraction)

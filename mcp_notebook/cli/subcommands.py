@@ -122,8 +122,7 @@ def call(parser: Parser, words: Sequence[str]) -> int:
     options = _read(parser, [*head[:split], *words[end:]])
     if not positionals:
         parser.error("name a SOURCE and a TOOL")
-    failures = connect_source(None if has_source(options) else options.names[0], options)
-    _status(failures)
+    _status(connect_source(None if has_source(options) else options.names[0], options, options.names[-1]))
     call_by_flags(_qualified(options.names[-1]), head[split:], options, "text")
     return 0
 

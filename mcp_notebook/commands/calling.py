@@ -1,12 +1,11 @@
 """A call by flags."""
 
-import json
 from collections.abc import Sequence
 
 from mcp_notebook.api import session
 from mcp_notebook.catalog.reply import payload
 from mcp_notebook.catalog.selection import select_tool
-from mcp_notebook.catalog.values import JsonObject
+from mcp_notebook.catalog.values import JsonObject, pretty
 from mcp_notebook.commands.flags import flag_help, parse_flags
 from mcp_notebook.commands.grammar import Options
 from mcp_notebook.errors import UsageError, printable
@@ -35,7 +34,7 @@ def call_by_flags(
     if chosen == "text" and result.content:
         print(printable("\n".join(map(_whole_text, result.content))))
     else:
-        print(printable(json.dumps(mask_json(payload(result)), indent=2, ensure_ascii=False)))
+        print(printable(pretty(mask_json(payload(result)))))
     for warning in result.warnings:
         session.console.tell(warning)
     if result.replayed:

@@ -12,6 +12,7 @@ from mcp_notebook.catalog.places import Place
 from mcp_notebook.catalog.tool import Parameter, Tool, parameters_of
 from mcp_notebook.catalog.values import ALL_KINDS, Json, JsonObject, kind_of
 from mcp_notebook.errors import InvalidArguments
+from mcp_notebook.masking import shorten
 from mcp_notebook.render.tools import describe
 
 OUR_FLAGS = ("json", "format", "help")
@@ -51,13 +52,21 @@ def flag_help(label: str, tool: Tool) -> str:
         spelling = f"--{flag}, --no-{flag}" if kinds == {"boolean"} else f"--{flag} {outline(parameter.node)}"
         marks = ["Required."] if parameter.required and "." not in flag else []
         if kinds == {"array"}:
-            marks.append("Repeat for each item.")
+            marks.append(_list_advice(parameter.node))
         rows.append((spelling, " ".join([*marks, describe(parameter)])))
     ours = "--json OBJECT gives all arguments at once, and --format text|json chooses the output."
     clash = "Where the tool has a flag of the same name, put ours before the tool's name."
     width = max((len(row[0]) for row in rows), default=0)
     lines = [f"  {row[0]:{min(width, 44)}} {row[1]}".rstrip() for row in rows]
     return "\n\n".join(filter(None, [label, tool.description.strip(), "\n".join(lines), f"{ours}\n{clash}"]))
+
+
+def _list_advice(node: Node | None) -> str:
+    item = item_of(node) if node else None
+    fields = ", ".join(parameter.name for parameter in parameters_of(item)) if item else ""
+    return (
+        f"Repeat for each item, as JSON with {shorten(fields, 200)}." if fields else "Repeat for each item."
+    )
 
 
 def _dots(name: str) -> list[int]:

@@ -14,6 +14,8 @@ Options = argparse.Namespace
 class Parser(argparse.ArgumentParser):
     """Raises where argparse would exit."""
 
+    stray_words_advice = ""
+
     def __init__(self, prog: str, description: str = "", **settings: Any) -> None:
         settings.setdefault("add_help", not prog.startswith("%"))
         formatter = argparse.RawDescriptionHelpFormatter
@@ -23,7 +25,8 @@ class Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         help_request = f"{self.prog}?" if self.prog.startswith("%") else f"{self.prog} --help"
-        raise UsageError(f"{message[0].upper()}{message[1:]}. See {help_request}")
+        advice = self.stray_words_advice if message.startswith("unrecognized") else ""
+        raise UsageError(f"{message[0].upper()}{message[1:]}\n{f'{advice} See {help_request}'.strip()}")
 
     @property
     def options(self) -> list[str]:

@@ -10,6 +10,7 @@ from mcp_notebook.catalog.diff.changes import compare, is_unsafe
 from mcp_notebook.catalog.phrases import counted
 from mcp_notebook.catalog.values import JsonObject
 from mcp_notebook.commands.grammar import Options
+from mcp_notebook.errors import printable
 from mcp_notebook.masking import mask_json
 from mcp_notebook.render.changes import report, typescript_changes
 from mcp_notebook.render.html import joined
@@ -21,16 +22,20 @@ def save(server: Server, path: Path, options: Options) -> str:
     """Returns what to tell the user."""
     calls = session.recorded_calls(server) if options.calls else []
     tools = [tool.definition for tool in server.catalog.tools.values()]
-    snapshot.save(
+    replaced = snapshot.save(
         snapshot.Snapshot(server.connection.info, tools, calls), path.expanduser(), force=options.force
     )
     saved = counted(len(tools), "tool")
     if options.calls:
         saved += f" and {counted(len(calls), 'call')}"
     told = f"Saved {saved} of {server.name} to {path}."
+    is_same_server = replaced and replaced.server.get("name") == server.connection.info.get("name")
+    if replaced and (not is_same_server or len(replaced.calls) > len(calls)):
+        origin = replaced.server.get("name") or "another server"
+        told += f" It replaces a snapshot of {origin} with {counted(len(replaced.calls), 'call')}."
     if options.calls and (dropped := session.history.dropped[server.number]):
         told += f" {dropped:,} older or larger calls are missing, as the history had no room for them."
-    return told
+    return printable(told)
 
 
 def catalog_in(path: Path) -> Catalog:

@@ -1,5 +1,8 @@
 """From what the SDK raised, and what we saw on the way, to an error that says what to do."""
 
+import re
+
+from mcp_notebook.catalog.values import brief
 from mcp_notebook.connections.exchange import Exchange
 from mcp_notebook.connections.stdio import StdioServer
 from mcp_notebook.errors import CallTimeout, ConnectError, ConnectionLost, McpNotebookError, ToolError
@@ -15,6 +18,7 @@ _STATUS_ADVICE = {
     413: "Send less at once.",
     429: "It is limiting requests, so wait and try again.",
 }
+_VARIABLE_NAME = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)*_(?:TOKEN|KEY|SECRET|PASSWORD|URL|URI|ID)\b")
 _MAY_HAVE_RUN = "The call may have run, so it was not repeated."
 
 
@@ -33,6 +37,22 @@ def _reason(error: BaseException) -> str:
         text = str(deepest) or text
         deepest = deepest.__cause__
     return shorten(text or type(error).__name__, 500).rstrip(".")
+
+
+def _start_advice(last_words: str) -> str:
+    variable = _VARIABLE_NAME.search(last_words)
+    inherits = "A server inherits only a few variables."
+    if variable:
+        return f"{inherits} Pass one with --env {variable[0]}."
+    return f"Check its arguments, and try its command in a shell. {inherits} Pass one with --env NAME."
+
+
+def _web_page_error(name: str, exchange: Exchange) -> ConnectError | None:
+    if exchange.http_status or not exchange.http_headers.get("content-type", "").startswith("text/html"):
+        return None
+    return ConnectError(
+        f"{name} answered with a web page, as a login or a proxy does. Check the URL and token."
+    )
 
 
 def is_closed(error: BaseException) -> bool:
@@ -61,8 +81,7 @@ def connect_error(name: str, error: Exception, exchange: Exchange, stdio: StdioS
         )
     if stdio and is_closed(error):
         return ConnectError(
-            f"{name} {stdio.fate} before it answered.{last_words}\n"
-            "A server inherits only a few variables. Pass one with --env NAME."
+            f"{name} {stdio.fate} before it answered.{last_words}\n" + _start_advice(last_words)
         )
     status = exchange.http_status or getattr(getattr(error, "response", None), "status_code", None)
     if status:
@@ -71,7 +90,7 @@ def connect_error(name: str, error: Exception, exchange: Exchange, stdio: StdioS
         return ConnectError(
             f"{name} could not be reached: {_reason(error)}. Check the URL, and that the server is running."
         )
-    return ConnectError(
+    return _web_page_error(name, exchange) or ConnectError(
         f"{name} did not answer as an MCP server does: {_reason(error)}.{last_words}\n"
         "Check the address or command, or try --protocol legacy."
     )
@@ -98,4 +117,6 @@ def request_error(
         return ConnectionLost(f"{_status_sentence(name, exchange, status)} {_MAY_HAVE_RUN}")
     if status in _STATUS_ADVICE and status != 400:  # the new protocol sends a call's own errors as 400
         return ConnectError(_status_sentence(name, exchange, status))
-    return ToolError(_reason(error))
+    data = getattr(error, "data", None)
+    detail = "" if data is None else f" (error {getattr(error, 'code', '')}: {brief(data, 500)})"
+    return _web_page_error(name, exchange) or ToolError(_reason(error) + detail)

@@ -44,7 +44,7 @@ async def http_channel(target: Url, auth: httpx2.Auth | None, *, is_sse: bool) -
 
 async def _before_request(request: httpx2.Request) -> None:
     masking.note_value("authorization", request.headers.get("authorization", ""))
-    is_notification = request.method == "POST" and b'"method":"notifications/' in request.content[:60]
+    is_notification = request.method == "POST" and b'"method":"notifications/' in (await request.aread())[:60]
     if is_notification or request.method == "DELETE":
         request.extensions["timeout"] = httpx2.Timeout(_NOTIFICATION_TIMEOUT).as_dict()
 

@@ -17,7 +17,7 @@ from mcp_notebook.connections.targets import LARGEST_MESSAGE, Command
 from mcp_notebook.errors import ConnectError
 from mcp_notebook.masking import shorten
 
-# As in the SDK: enough to find programs and a home, and no token, proxy or certificate setting.
+# Enough to find programs and a home, and no token or proxy setting.
 _INHERITED = (
     (
         *("APPDATA", "COMSPEC", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "PATH", "PATHEXT"),
@@ -27,6 +27,8 @@ _INHERITED = (
     if sys.platform == "win32"
     else ("HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER")
 )
+# Paths, and no secret. Where TLS is inspected, `npx` and `uvx` download nothing without them.
+_CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE")
 _FOR_DOCKER = ("DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CONFIG", "DOCKER_CERT_PATH", "DOCKER_TLS_VERIFY")
 _WHERE_TO_GET = {"npx": "Node.js", "node": "Node.js", "uvx": "uv", "docker": "Docker"}
 _MESSAGE_START = re.compile(r'\{\s*"(?:jsonrpc|id|result|method|error)"')
@@ -49,12 +51,8 @@ class StdioServer:
             raise ConnectError(f"{self._name} cannot start: the directory {cwd} does not exist.")
         program = _find(argv[0], env, cwd)
         if program is None:
-            source = _WHERE_TO_GET.get(argv[0])
-            advice = f"Install {source}" if source else "Check its spelling, install it"
-            raise ConnectError(
-                f"{self._name} cannot start: the command {argv[0]} was not found. "
-                f"{advice}, or give its full path."
-            )
+            advice = _advice_for_missing(argv[0], cwd)
+            raise ConnectError(f"{self._name} cannot start: the command {argv[0]} was not found. {advice}")
         try:
             await self.process.start([program, *argv[1:]], env, cwd)
         except OSError as error:
@@ -90,6 +88,17 @@ class StdioServer:
             self._last_output.append(shorten(text.rstrip(), 300))
 
 
+def _advice_for_missing(program: str, cwd: str | None) -> str:
+    if re.match(r"\w+=", program):
+        return "Put --env before a variable."
+    if cwd and Path(program).name != program and Path(program).exists():
+        return f"Its path starts from {cwd}, where it is to run."
+    if " " in program and shutil.which(program.split()[0]):
+        return "Give its words one by one, not as one quoted string."
+    source = _WHERE_TO_GET.get(program)
+    return f"{f'Install {source}' if source else 'Check its spelling, install it'}, or give its full path."
+
+
 def _split_message(line: str) -> tuple[str, JsonObject | None]:
     """The noise in a line, and its message. A banner or a cut-off message may have run into it."""
     later = (match.start() for match in _MESSAGE_START.finditer(line, 1))
@@ -105,7 +114,7 @@ def _split_message(line: str) -> tuple[str, JsonObject | None]:
 
 
 def _launch(command: Command) -> tuple[list[str], dict[str, str], str | None]:
-    names = _INHERITED + (_FOR_DOCKER if command.container else ())
+    names = _INHERITED + (_FOR_DOCKER if command.container else _CERTIFICATES)
     env = {name: os.environ[name] for name in names if name in os.environ} | dict(command.env)
     if command.container is None:
         return list(command.argv), env, command.cwd

@@ -9,10 +9,10 @@ from typing import Any, Self, TypeAlias
 import anyio
 from mcp.shared.memory import create_client_server_memory_streams
 from mcp.shared.message import SessionMessage
-from mcp_types import jsonrpc_message_adapter
+from mcp_types import INTERNAL_ERROR, ErrorData, JSONRPCError, jsonrpc_message_adapter
 from pydantic_core import PydanticSerializationError, ValidationError, to_json
 
-from mcp_notebook.catalog.values import Json, JsonObject
+from mcp_notebook.catalog.values import Json, JsonObject, brief
 from mcp_notebook.connections.exchange import CURRENT, Exchange, Message
 from mcp_notebook.connections.server_log import ServerLog
 from mcp_notebook.connections.stdio import StdioServer
@@ -49,12 +49,21 @@ async def stdio_channel(server: StdioServer) -> AsyncIterator[Channel]:
         try:
             return SessionMessage(jsonrpc_message_adapter.validate_python(message, by_name=False))
         except ValidationError:
-            return ValueError(f"Not a JSON-RPC message: {shorten(str(message), 200)}")
+            return _unreadable(message)
 
     async def send(message: SessionMessage) -> None:
         server.process.write(_encoded(_fields(message)) + b"\n")
 
     yield receive, send
+
+
+def _unreadable(message: JsonObject) -> Incoming:
+    """A malformed answer ends its request at once, which would otherwise wait out its time."""
+    cause = f"the server sent a malformed message: {brief(message, 200)}"
+    if "method" in message or type(message.get("id")) not in (int, str):
+        return ValueError(cause)
+    error = ErrorData(code=INTERNAL_ERROR, message=cause)
+    return SessionMessage(JSONRPCError(jsonrpc="2.0", id=message["id"], error=error))
 
 
 @contextlib.asynccontextmanager

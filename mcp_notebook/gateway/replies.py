@@ -1,12 +1,11 @@
 """The gateway's JSON replies."""
 
 import dataclasses
-import json
 
 from starlette.responses import Response
 
 from mcp_notebook import errors
-from mcp_notebook.catalog.values import Json
+from mcp_notebook.catalog.values import Json, strict_json
 from mcp_notebook.masking import mask_json
 
 _STATUSES: dict[type[Exception], int] = {
@@ -21,11 +20,7 @@ _SERVER_AT_FAULT = 502
 
 
 def json_reply(value: Json, status: int = 200, headers: dict[str, str] | None = None) -> Response:
-    try:
-        text = json.dumps(value, allow_nan=False)
-    except ValueError:  # a server's NaN, which JavaScript itself would write as null
-        text = json.dumps(json.loads(json.dumps(value), parse_constant=lambda _: None))
-    return Response(text, status, headers, media_type="application/json")
+    return Response(strict_json(value), status, headers, media_type="application/json")
 
 
 def error_reply(

@@ -189,4 +189,6 @@ def _input_types(inputs: JsonObject) -> str:
         name: value[:_SAMPLED_ITEMS] if isinstance(value, list) else value for name, value in inputs.items()
     }
     catalog = Catalog.read("cell", [{"name": "inputs", "inputSchema": infer_schema([sample])}])
-    return TypeCache().module([Part(catalog)], "wire").declarations
+    declarations = TypeCache().module([Part(catalog)], "wire").declarations
+    # An empty list has no item type. Whether a cell compiles should not turn on that.
+    return re.sub(r"(?<=[ (])unknown\[\]", "any[]", declarations)

@@ -30,9 +30,8 @@ def connect(words: list[str], typed: str, cell: str | None, settings: McpNoteboo
     options, command = _parse(words, is_config=cell is not None)
     if cell is not None:
         try:
-            _connect_config(
-                Config(parse_document(cell, "The cell"), None, session.console.ask), options, settings
-            )
+            document = parse_document(cell, "The cell", is_config=True)
+            _connect_config(Config(document, None, session.console.ask), options, settings)
         finally:
             _warn_of_literals(masking.secrets_within(cell))
     elif options.config:
@@ -66,7 +65,8 @@ def _connect_one(options: Options, command: list[str]) -> None:
     if options.demo + len(locations) + bool(command) != 1 or is_url(name):
         raise UsageError(
             "Give a name, and then one of: a command, a URL, a file, or --demo. For example:\n"
-            "  %mcp_connect docs https://example.com/mcp"
+            "  %mcp_connect docs https://example.com/mcp\n"
+            "For another client's config, use --config FILE."
         )
     plan = connecting.plan_for(name, command or next(iter(locations), None), options)
     _report(*session.wait(lambda user: session.attach(plan, user, restart=options.restart)))

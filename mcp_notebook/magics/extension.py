@@ -12,7 +12,7 @@ from mcp_notebook.console import Console
 from mcp_notebook.magics import parsers
 from mcp_notebook.magics.handlers import Magics
 from mcp_notebook.magics.notebook_console import NotebookConsole
-from mcp_notebook.magics.words import split_words
+from mcp_notebook.magics.words import dollar_names, split_words
 
 _TAKE_A_BODY = ("connect", "types", "ts", "ask")
 _NAMES = (*_TAKE_A_BODY, "disconnect", "call", "log", "save", "diff")
@@ -21,6 +21,8 @@ _loaded: dict[InteractiveShell, Magics] = {}
 
 def _as_magic(shell: InteractiveShell, magics: Magics, name: str) -> Callable[..., object]:
     def magic(line: str, cell: str | None = None) -> object:
+        for variable in dollar_names(line, shell.user_ns):
+            session.console.tell(f"${variable} stays as typed. For your variable, write {{{variable}}}.")
         return getattr(magics, name)(split_words(line, shell.user_ns), line, cell)
 
     magic.__name__, magic.__doc__ = f"mcp_{name}", getattr(parsers, name.upper()).format_help()

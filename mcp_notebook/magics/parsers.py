@@ -26,6 +26,7 @@ ${VAR} is an environment variable and {name} a Python one, except in single quot
 """,
 )
 CONNECT.add_argument("names", nargs="*", metavar="NAME")
+CONNECT.stray_words_advice = "A name comes first, then our options, and then the command."
 CONNECT.add_argument("--restart", action="store_true", help="replace the server even if it is healthy")
 grammar.add_connection_options(CONNECT)
 

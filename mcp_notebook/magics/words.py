@@ -28,6 +28,12 @@ def split_words(line: str, variables: Mapping[str, object]) -> list[str]:
     return words
 
 
+def dollar_names(line: str, variables: Mapping[str, object]) -> list[str]:
+    """The Python variables that stand as a bare `$name`, which other magics would fill in."""
+    words = (match[0] for match in _WORD.finditer(line))
+    return [word[1:] for word in words if word.startswith("$") and word[1:] in variables]
+
+
 def _expanded(piece: str, variables: Mapping[str, object]) -> str:
     def value(match: re.Match[str]) -> str:
         if match["environment"]:

@@ -28,6 +28,9 @@ from mcp_notebook.server import Server
 from mcp_notebook.session import DEFAULT_OPTIONS, CallOptions, Session, UserWork
 from mcp_notebook.sources.plan import check_timeout
 
+# Python and IPython look such names up, and call what they find. A tool must never be run that way.
+_HOOK_PREFIXES = ("__", "_ipython_", "_repr_", "_Tools_", "_ServerTools_")
+
 
 class ToolProxy:
     def __init__(
@@ -141,7 +144,7 @@ class ServerTools:
         return ToolProxy(self.__session, self.__name, tool.name)
 
     def __getattr__(self, name: str) -> ToolProxy:
-        if name.startswith(("__", "_ServerTools_")):
+        if name.startswith(_HOOK_PREFIXES):
             raise AttributeError(name)
         return self[name]
 
@@ -182,7 +185,7 @@ class Tools:
         return ServerTools(self.__session, self.__session.find(name).name)
 
     def __getattr__(self, name: str) -> ServerTools:
-        if name.startswith(("__", "_Tools_")):
+        if name.startswith(_HOOK_PREFIXES):
             raise AttributeError(name)
         return self[name]
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from mcp_notebook.catalog.phrases import counted
-from mcp_notebook.catalog.reply import Reply, is_structured, records_in
+from mcp_notebook.catalog.reply import Reply, are_counts, is_structured, records_in, wrapped_text
 from mcp_notebook.catalog.values import Json, JsonObject, brief, entries_of, pretty
 from mcp_notebook.masking import mask, mask_json, shorten
 from mcp_notebook.render.html import View, code, code_block, details, escape, joined, remark, table
@@ -23,7 +23,7 @@ _BASE64 = re.compile(r"[A-Za-z0-9+/=\r\n]*")
 
 def reply_view(reply: Reply) -> View:
     has_data = is_structured(reply) or isinstance(reply.data, dict | list)
-    views = [data_view(reply.data)] if has_data else []
+    views = _data_views(reply) if has_data else []
     blocks = [block for block in reply.content if not (has_data and _is_json_text(block, reply))]
     shown = [block_view(block) for block in blocks[:MOST_BLOCKS]]
     views = shown + views if is_structured(reply) else views + shown
@@ -34,6 +34,17 @@ def reply_view(reply: Reply) -> View:
     if reply.replayed:
         views.append(remark("Replayed from a snapshot."))
     return joined(views)
+
+
+def _data_views(reply: Reply) -> list[View]:
+    if wrapped := wrapped_text(reply):
+        key, inner = wrapped
+        if not isinstance(inner, str) or "\n" in inner:  # which would show as one escaped line
+            return [data_view(inner), remark(f"This is the text in .data[{brief(key)}].")]
+    is_repeat = (
+        isinstance(reply.data, dict) and reply.content and list(reply.data.values()) == [reply.content]
+    )
+    return [] if is_repeat else [data_view(reply.data)]
 
 
 def _is_json_text(block: JsonObject, reply: Reply) -> bool:
@@ -54,7 +65,7 @@ def data_view(data: Json) -> View:
     as_json = code_block(pretty(_pruned(data, budget)), "json", LONGEST_TEXT)
     key, rows = records_in(data) or (None, [])
     rest = {name: value for name, value in data.items() if name != key} if key else {}
-    if not any(rows[:MOST_ROWS]) or len(rest) > 4 or (key and not _are_counts(rest)):
+    if not any(rows[:MOST_ROWS]) or len(rest) > 4 or (key and not are_counts(rest)):
         return as_json
     counts = [f"{name}: {brief(value)}" for name, value in rest.items()]
     size = counted(len(rows), "row")
@@ -62,14 +73,6 @@ def data_view(data: Json) -> View:
         size = f"the first {MOST_ROWS} of {size}; .to_frame() has them all"
     caption = remark(" · ".join([f"{key}: {size}" if key else size, *counts]))
     return joined([_rows_view(rows[:MOST_ROWS]), caption, View(details("JSON", as_json.html), "")])
-
-
-def _are_counts(fields: JsonObject) -> bool:
-    """Whether the fields beside some rows look like paging, so that the rows are the point."""
-    return all(
-        value is None or type(value) in (int, bool) or "cursor" in name.lower()
-        for name, value in fields.items()
-    )
 
 
 def _rows_view(rows: list[JsonObject]) -> View:

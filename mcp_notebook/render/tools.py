@@ -7,7 +7,7 @@ from mcp_notebook.catalog.names import camel
 from mcp_notebook.catalog.outline import outline
 from mcp_notebook.catalog.properties import Properties
 from mcp_notebook.catalog.selection import NOTHING_CONNECTED, Part
-from mcp_notebook.catalog.tool import Parameter, Tool
+from mcp_notebook.catalog.tool import INFERRED_KEY, Parameter, Tool
 from mcp_notebook.catalog.values import JsonObject, brief, pretty
 from mcp_notebook.errors import GenerationError
 from mcp_notebook.masking import shorten
@@ -87,6 +87,8 @@ def tool_view(catalog: Catalog, tool: Tool, types: TypeCache, properties: Proper
 def _tool_body(catalog: Catalog, tool: Tool, types: TypeCache, properties: Properties) -> View:
     views = [View(html.markdown(tool.description, 2_000), shorten(tool.description, 2_000))]
     views += [remark(f"Problem: {problem}") for problem in tool.problems]
+    if tool.meta(INFERRED_KEY):
+        views.append(remark("The output schema is inferred from results. The server declares none."))
     if tool.parameters:
         views.append(parameter_table(tool.parameters))
     panes = {"Schema": code_block(schemas_text(tool), "json", LONGEST_PANE)}

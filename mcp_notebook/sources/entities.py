@@ -45,7 +45,7 @@ def read_entity(type_name: str, given: Any) -> Entity:
         found = (name for wanted in usual for name in fields if snake(name) == wanted)
         return chosen or next(found, None)
 
-    name_field = field("name", "name", "title", f"{snake(type_name)}_name", "label")
+    name_field = field("name", "name", "title", f"{snake(type_name)}_name", "label", "index")
     id_field = field("id", "id", "_id", f"{snake(type_name)}_id", "key", "slug", "code")
     if id_field is None:
         id_field = name_field if name_field and _identifies(rows, name_field) else "id"

@@ -176,6 +176,8 @@ class FunctionTool:
             value = self._returns.dump_python(value, by_alias=True, warnings=False)
         elif value is None or isinstance(value, str):
             return {"content": [] if value is None else [text_block(value)]}
+        elif isinstance(value, pydantic.BaseModel):
+            value = value.model_dump(by_alias=True)  # as a result, it has its computed fields
         elif hasattr(value, "columns"):
             from mcp_notebook.sources.rows import rows_of
 

@@ -1,6 +1,7 @@
 """Two tools for each type of record: `query_<type>` and `list_<type>`."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,6 +15,7 @@ from mcp_notebook.sources.functions import structured
 from mcp_notebook.sources.toolbox import Refusal, ServedTool
 
 DEFAULT_PAGE, LARGEST_PAGE = 25, 1_000
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _READ_ONLY = {"readOnlyHint": True, "openWorldHint": False}
 _PAGING = {
     "search": {"type": "string", "description": "Words that must all occur, in any field and any case."},
@@ -147,6 +149,8 @@ def _filters(entity: Entity) -> dict[str, tuple[str, JsonObject]]:
         if choices := choices_of(values):
             schema["enum"] = [choice for choice in choices if choice is not None]
         schema["description"] = f"Only those whose {field} {'includes' if is_list else 'is'} this."
+        if not is_list and (example := next((r[field] for r in entity.rows if r.get(field)), None)):
+            schema["examples"] = [example]
         filters[f"{field}_is" if field in _PAGING else field] = (field, schema)
     return filters
 
@@ -193,7 +197,13 @@ def _list_tool(entity: Entity) -> ServedTool:
 def _matches(row: JsonObject, wanted: JsonObject, words: list[str]) -> bool:
     for field, value in wanted.items():
         held = row.get(field)
-        if value not in (held if isinstance(held, list) else [held]):
+        if not any(_is_meant(each, value) for each in (held if isinstance(held, list) else [held])):
             return False
     text = " ".join(_text(value) for value in row.values() if value is not None).casefold() if words else ""
     return all(word in text for word in words)
+
+
+def _is_meant(held: Json, wanted: Json) -> bool:
+    """A date also finds the times on that day, which is how pandas keeps its dates."""
+    is_date = isinstance(wanted, str) and _DATE.fullmatch(wanted)
+    return bool(held == wanted or (is_date and isinstance(held, str) and held.startswith(f"{wanted}T")))

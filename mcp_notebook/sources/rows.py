@@ -8,15 +8,16 @@ from typing import Any
 from mcp_notebook.catalog.values import JsonObject, plain_json
 from mcp_notebook.errors import Fault, UsageError
 
+# By name, since pandas is optional.
 _MISSING_TYPES = ("NAType", "NaTType")
+_TEXT_TYPES = ("Period", "Interval")
 
 
 def rows_of(table: Any, name: str) -> list[JsonObject]:
     if hasattr(table, "to_dicts"):
         table = table.to_dicts()
     elif hasattr(table, "columns"):
-        has_named_index = any(level is not None and level not in table.columns for level in table.index.names)
-        table = (table.reset_index() if has_named_index else table).to_dict("records")
+        table = (table.reset_index() if _has_labels(table) else table).to_dict("records")
     if isinstance(table, str | Mapping) or not isinstance(table, Iterable):
         raise UsageError(f"{name} must be a DataFrame or a list of records, not a {type(table).__name__}.")
     faults: list[Fault] = []
@@ -29,12 +30,21 @@ def rows_of(table: Any, name: str) -> list[JsonObject]:
     return rows
 
 
+def _has_labels(frame: Any) -> bool:
+    """Whether the index says something that no column does. Unnamed numbers are only positions."""
+    if frame.index.names == [None]:
+        return frame.index.dtype.kind not in "iu"
+    return any(level not in frame.columns for level in frame.index.names)
+
+
 def _cleaned(value: Any) -> Any:
     """The value with each way of saying "missing" turned to `None`."""
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         value = dataclasses.asdict(value)
     elif hasattr(value, "model_dump"):
         value = value.model_dump(by_alias=True)
+    elif type(value).__name__ in _TEXT_TYPES:
+        value = str(value)
     elif hasattr(value, "tolist"):
         is_time = value.dtype.kind in "Mm"  # NumPy would give nanoseconds as a plain number
         value = (value.astype(f"{value.dtype.kind}8[us]") if is_time else value).tolist()

@@ -1,6 +1,5 @@
 """The stored form of a server: its identity, its tools and, if asked for, its recorded calls."""
 
-import json
 import os
 import shutil
 import uuid
@@ -9,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mcp_notebook.catalog.documents import LARGEST_FILE, read_document
-from mcp_notebook.catalog.values import Json, JsonObject, brief, kind_of
+from mcp_notebook.catalog.values import Json, JsonObject, brief, kind_of, pretty
 from mcp_notebook.errors import UsageError
 from mcp_notebook.masking import mask_json
 from mcp_notebook.sources.tool_lists import tools_in
@@ -48,9 +47,10 @@ def _is_snapshot(document: Json) -> bool:
 def load(path: Path) -> Snapshot:
     """Any other file of tools reads as a snapshot with no identity and no calls."""
     document = read_document(path)
-    if not _is_snapshot(document):
-        return Snapshot({}, tools_in(document, str(path)))
+    return _parse(document, path) if _is_snapshot(document) else Snapshot({}, tools_in(document, str(path)))
 
+
+def _parse(document: JsonObject, path: Path) -> Snapshot:
     def damaged(cause: str) -> UsageError:
         return UsageError(f"{path} is a damaged snapshot: {cause}. Restore it, or save it again.")
 
@@ -62,7 +62,8 @@ def load(path: Path) -> Snapshot:
             f"{path} is a snapshot of format {version}, and this release reads up to {VERSION}. "
             "Upgrade mcp-notebook to open it."
         )
-    server, tools, calls = document.get("server"), document.get("tools"), document.get("calls", [])
+    parts: JsonObject = {"server": None, "tools": None, "calls": []} | document
+    server, tools, calls = parts["server"], parts["tools"], parts["calls"]
     for name, value, kind in (("server", server, dict), ("tools", tools, list), ("calls", calls, list)):
         if not isinstance(value, kind):
             raise damaged(f'"{name}" is {brief(value)}')
@@ -82,8 +83,10 @@ def _is_call(call: Json) -> bool:
     return False
 
 
-def save(snapshot: Snapshot, path: Path, *, force: bool) -> None:
-    if path.exists() and not force and not _may_replace(path):
+def save(snapshot: Snapshot, path: Path, *, force: bool) -> Snapshot | None:
+    """Returns the snapshot that the file held before, if any."""
+    replaced = _snapshot_at(path)
+    if path.exists() and not force and replaced is None:
         raise UsageError(
             f"{path} exists, and is not a snapshot that this release can read. "
             "Choose another name, or overwrite it with --force."
@@ -94,18 +97,19 @@ def save(snapshot: Snapshot, path: Path, *, force: bool) -> None:
         "calls": [call.as_json() for call in snapshot.calls],
     }
     document = {"format": FORMAT, "version": VERSION} | {k: mask_json(v) for k, v in content.items()}
-    data = f"{json.dumps(document, indent=2, ensure_ascii=False)}\n".encode(errors="backslashreplace")
+    data = f"{pretty(document)}\n".encode(errors="backslashreplace")
     if len(data) > LARGEST_FILE:
         raise UsageError("The snapshot would be too large to open again. Save it without --calls.")
     write_atomically(path, data)
+    return replaced
 
 
-def _may_replace(path: Path) -> bool:
+def _snapshot_at(path: Path) -> Snapshot | None:
     try:
-        document = read_document(path)
+        document: Json = read_document(path) if path.is_file() else None
+        return _parse(document, path) if _is_snapshot(document) else None
     except UsageError:
-        return False
-    return _is_snapshot(document) and document.get("version") in range(1, VERSION + 1)
+        return None
 
 
 def write_atomically(path: Path, data: bytes) -> None:

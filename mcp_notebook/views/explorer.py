@@ -11,7 +11,7 @@ import traitlets
 
 from mcp_notebook.assets import BUNDLED
 from mcp_notebook.catalog.properties import Properties
-from mcp_notebook.catalog.values import Json, JsonObject
+from mcp_notebook.catalog.values import Json, JsonObject, strict_json
 from mcp_notebook.connections.loop import background_loop
 from mcp_notebook.errors import InvalidArguments, McpNotebookError, well_formed
 from mcp_notebook.masking import mask_json
@@ -105,5 +105,4 @@ def _failure(error: BaseException) -> JsonObject:
 
 def _sendable(message: JsonObject) -> Json:
     """Masked, and free of the NaNs and lone surrogates on which Jupyter's messages fail."""
-    text = well_formed(json.dumps(mask_json(message), ensure_ascii=False))
-    return json.loads(text, parse_constant=lambda _: None)
+    return json.loads(well_formed(strict_json(mask_json(message), ensure_ascii=False)))

@@ -142,3 +142,30 @@ def test_a_change_that_is_called_safe_refuses_no_value_that_was_valid(first, rep
             values = (sample(rng, writer, writer) for _ in range(15))
             for value in filter(Draft202012Validator(writer).is_valid, values):
                 assert Draft202012Validator(reader).is_valid(value)
+
+
+def test_a_free_form_input_that_starts_to_list_its_keys_breaks_callers():
+    changes = told(catalog_of({"type": "object"}), catalog_of(obj(a=STRING)))
+    assert "breaking arguments.*: no longer accepts keys that it does not list" in changes
+
+
+def test_a_new_property_that_takes_anothers_camel_case_name_breaks_callers():
+    assert told(catalog_of(obj(order_by=STRING)), catalog_of(obj(order_by=STRING, orderBy=INTEGER))) == [
+        "breaking arguments.order_by: is now called order_by in TypeScript",
+        "safe arguments.orderBy: was added",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("around", "where"),
+    [
+        (lambda said: obj() | said, "arguments"),
+        (lambda said: obj(a={"type": "array", "items": STRING | said}), "arguments.a"),
+        (lambda said: obj(a={"oneOf": [{"const": 1} | said, {"const": 2}]}), "arguments.a"),
+        (lambda said: obj(a={"type": "object", "additionalProperties": STRING | said}), "arguments.a"),
+        (lambda said: obj(a={"type": "array", "items": obj(b=STRING | said)}), "arguments.a[].b"),
+    ],
+)
+def test_a_description_is_compared_wherever_it_stands(around, where):
+    old, new = (catalog_of(around({"description": text})) for text in ("Old.", "New."))
+    assert told(old, new) == [f'wording {where}: description: "Old." → "New."']

@@ -119,3 +119,16 @@ def test_a_mistake_is_one_line_on_stderr(words, message):
     done = cli(*words)
     assert (done.stdout, done.stderr.count("\n"), done.returncode > 0) == ("", 1, True)
     assert message in done.stderr
+
+
+@pytest.mark.parametrize("words", [[sys.executable], ["npx", "-y", "some-server"]])
+def test_a_command_in_place_of_a_source_is_told_where_it_goes(words):
+    assert "goes at the very end, after --" in cli("list", *words).stderr
+
+
+def test_a_call_starts_only_its_own_server_of_a_config(tmp_path):
+    program, *arguments = unruly()
+    servers = {"my-server": {"command": program, "args": arguments}, "broken": {"command": "no-such-program"}}
+    (tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": servers}))
+    done = cli("call", "--config", tmp_path / "mcp.json", "myServer.echo", "--a", "1")
+    assert (done.stdout, done.stderr) == ('{"a": 1}\n', "")

@@ -11,7 +11,7 @@ from mcp_notebook.connections import sign_in
 from mcp_notebook.console import Console
 from mcp_notebook.errors import UsageError
 from mcp_notebook.masking import mask
-from tests.support.http_servers import unruly_http
+from tests.support.http_servers import UnrulyHandler, unruly_http
 from tests.support.lab import free_port
 from tests.support.oauth_server import oauth_server
 from tests.support.tools import eventually, everything_over
@@ -165,3 +165,28 @@ def test_a_local_kernel_signs_in_by_browser_and_can_keep_its_tokens(protected, m
 def test_with_nobody_to_sign_in_the_refusal_is_explained(protected):
     with pytest.raises(ConnectError, match=r"HTTP 401.*--oauth"):
         connect("u", f"{protected.url}/mcp")
+
+
+class Detour(UnrulyHandler):
+    """Redirects a trailing slash, and with `has_login` shows a web page in place of the server."""
+
+    def do_POST(self):
+        if self.path == "/mcp" and not self.server.has_login:
+            return super().do_POST()
+        self.body()
+        if self.server.has_login:
+            return self.reply(200, "<html>Sign in</html>", {"content-type": "text/html"})
+        return self.reply(307, headers={"location": "/mcp"})
+
+
+def test_a_redirect_is_followed_and_a_login_page_is_named(era):
+    with unruly_http(era, handler=Detour, has_login=False) as server:
+        connect("u", f"{server.url}/mcp/")
+        assert works()
+        server.has_login = True
+        with pytest.raises(ConnectError, match="answered with a web page"):
+            tools.u.echo()
+        with pytest.raises(ConnectError, match="answered with a web page"):
+            connect("other", f"{server.url}/mcp")
+        server.has_login = False
+        assert works()

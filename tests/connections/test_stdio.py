@@ -49,7 +49,7 @@ def test_a_server_that_exits_at_start_reports_its_status_and_stderr():
     assert str(raised.value) == (
         "u exited with status 1 before it answered. Its last output:\n"
         "  API_TOKEN is not set\n"
-        "A server inherits only a few variables. Pass one with --env NAME."
+        "A server inherits only a few variables. Pass one with --env API_TOKEN."
     )
 
 
@@ -163,7 +163,7 @@ def test_malformed_tools_are_set_aside(era):
 @pytest.mark.parametrize("habit", ["pages", "cursor-loop"])
 def test_pages_are_followed_but_not_in_circles(era, habit):
     server = connect("u", unruly(era, habit))
-    assert (len(tools.u), server.problems) == (19, [])
+    assert (len(tools.u), server.problems) == (20, [])
 
 
 def test_a_result_that_breaks_its_schema_is_kept_with_a_warning(era):
@@ -298,3 +298,35 @@ def test_a_container_gets_its_secrets_by_environment_and_not_by_command_line(tmp
         "box",
         *unruly(),
     ]
+
+
+@pytest.mark.parametrize(
+    ("command", "advice"),
+    [("A=1", "Put --env before"), ("sh -c true", "not as one quoted string"), ("./here", "starts from")],
+)
+def test_a_command_that_was_written_wrongly_is_told_how(command, advice, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "here").touch()
+    (tmp_path / "elsewhere").mkdir()
+    with pytest.raises(ConnectError, match=advice):
+        connect("u", [command], cwd="elsewhere")
+
+
+def test_certificate_settings_are_inherited_so_that_a_server_can_download_itself(monkeypatch):
+    monkeypatch.setenv("NODE_EXTRA_CA_CERTS", "company.pem")
+    connect("u", unruly())
+    assert tools.u.env()["env"]["NODE_EXTRA_CA_CERTS"] == "company.pem"
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        ({"result": None}, "the server sent a malformed message"),
+        ({"error": {"code": -5, "message": "full", "data": {"disk": 2}}}, r'full \(error -5: \{"disk": 2'),
+    ],
+)
+def test_an_odd_answer_fails_the_call_at_once_with_its_cause(era, answer, message):
+    connect("u", unruly(era))
+    with pytest.raises(ToolError, match=message):
+        tools.u.verbatim(answer)
+    assert works()

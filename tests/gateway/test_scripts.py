@@ -97,3 +97,9 @@ def test_run_works_from_a_shell_and_leaves_no_type_on_disk(tmp_path):
     done = cli("run", script, "--demo", cwd=home, env=env)
     assert (done.stdout, done.stderr, done.returncode) == ("3\n", "", 0)
     assert list(home.iterdir()) == []
+
+
+def test_an_empty_list_from_python_fits_any_list(ts, kernel):
+    kernel.run("labels = []")
+    call = "console.log((await tools.github.createIssue({ title: 'a', labels })).labels);"
+    assert ts(call, "-i labels").text == "[]"

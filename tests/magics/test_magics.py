@@ -75,7 +75,7 @@ def test_connecting_again_is_safe_and_restart_starts_afresh(kernel):
         ("%mcp_connect u --env NOT_SET python", "UsageError: The environment variable NOT_SET is not set."),
         ("%mcp_connect https://example.com/mcp", "UsageError: Give a name"),
         ("%mcp_connect u gone.json", "ConnectError: gone.json does not exist."),
-        ("%mcp_connect u --demo --nope", "UsageError: Unrecognized arguments: --nope. See %mcp_connect?"),
+        ("%mcp_connect u --demo --nope", "UsageError: Unrecognized arguments: --nope\nA name comes first"),
         ("%mcp_types nope", "UnknownName: No server is called nope."),
         ("%%mcp_types\n{\n'a' 1", "UsageError: The cell is not valid YAML at line 3"),
         ("tools.nope.a()", "UnknownName: No server is called nope."),
@@ -208,3 +208,10 @@ def test_loading_leaves_the_users_own_variable_and_imports_nothing_heavy():
     heavy = "[m for m in ('mcp', 'pydantic', 'ipywidgets', 'starlette', 'yaml') if m in sys.modules]"
     done = in_terminal_ipython(f"tools = 'mine'\n%load_ext mcp_notebook\nimport sys; print(tools, {heavy})")
     assert done.stdout.strip().endswith("mine []")
+
+
+def test_a_bare_dollar_name_stays_as_typed_and_says_what_to_write(kernel):
+    kernel.run("%mcp_connect github --demo\nsubject = 'Crash'")
+    shown = kernel.run("%mcp_call github.createIssue --title $subject").text
+    assert "For your variable, write {subject}." in shown
+    assert '"title": "$subject"' in shown

@@ -176,3 +176,9 @@ def test_a_null_header_is_left_out():
         "m"
     ]
     assert entry.plan(60).target.headers == {"B": "1"}
+
+
+def test_a_version_in_a_yaml_config_stays_as_it_was_typed(tmp_path):
+    (tmp_path / "c.yaml").write_text("extensions:\n  m: {cmd: x, args: [1.10, 2.5], timeout: 1.50}\n")
+    plan = Config.read(tmp_path / "c.yaml", None).entries["m"].plan(60)
+    assert (plan.target.argv, plan.timeout) == (("x", "1.10", "2.5"), 1.5)

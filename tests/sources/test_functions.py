@@ -216,3 +216,23 @@ def test_an_interrupt_stops_a_tool_that_is_running(kernel):
     )
     assert "KeyboardInterrupt" in kernel.interrupt_after("tools.local.nap(seconds=600)", "asleep").error
     assert kernel.run("tools.local.nap(seconds=0).content").text.endswith("[]")
+
+
+def test_a_tool_takes_an_instance_of_its_own_parameters_model():
+    class Item(pydantic.BaseModel):
+        price: Decimal
+
+        @pydantic.computed_field
+        def double(self) -> float:
+            return float(self.price * 2)
+
+    @dataclasses.dataclass
+    class Tip:
+        amount: Decimal
+
+    @tool
+    def buy(item: Item, tip: Tip):
+        return Item(price=item.price + tip.amount)
+
+    bought = tools.local.buy(item=Item(price=Decimal("1.5")), tip=Tip(Decimal("0.25")))
+    assert bought.data == {"price": 1.75, "double": 3.5}

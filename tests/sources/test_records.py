@@ -124,3 +124,18 @@ def test_another_template_switches_the_tools_and_an_old_name_can_stay(story):
 def test_records_that_cannot_be_served_say_why(given, message):
     with pytest.raises(UsageError, match=message):
         serve_records("story", {"thing": given})
+
+
+def test_an_index_of_labels_is_kept_and_one_of_positions_is_not():
+    heights = pandas.DataFrame({"metres": [23, 21]}, index=["Oslo", "Rome"])
+    serve_records("s", {"city": heights, "row": heights.reset_index(drop=True)[1:]})
+    assert tools.s.queryCity(id="Rome").data == {"index": "Rome", "metres": 21}
+    assert tools.s.listRow()["items"] == [{"id": 1, "metres": 21}]
+
+
+def test_a_date_finds_the_times_on_that_day_and_a_period_is_text():
+    times = pandas.to_datetime(["2027-01-01 00:00", "2027-01-02 09:30"])
+    serve_records("s", {"event": pandas.DataFrame({"at": times, "month": times.to_period("M")})})
+    assert tools.s.listEvent(at="2027-01-02")["items"] == [
+        {"id": 2, "at": "2027-01-02T09:30:00", "month": "2027-01"}
+    ]

@@ -134,3 +134,16 @@ def test_a_result_type_is_inferred_only_on_request_and_says_so():
 def test_a_version_that_another_program_rewrote_as_a_float_still_opens(tmp_path):
     (tmp_path / "s.json").write_text(json.dumps(json.loads(FORMAT_1.read_text()) | {"version": 1.0}))
     assert connect("old", tmp_path / "s.json").info["name"] == "lamp"
+
+
+def test_a_save_says_when_it_replaces_more_recordings_than_it_brings(github, tmp_path):
+    github.listIssues()
+    assert "replaces" not in save("github", tmp_path / "s.json") + save("github", tmp_path / "s.json")
+    assert save("github", tmp_path / "s.json", calls=False).endswith("(not GitHub) with 1 call.")
+
+
+def test_a_nan_in_a_result_is_saved_as_null_so_that_the_file_is_json(tmp_path):
+    (tmp_path / "s.json").write_text(FORMAT_1.read_text().replace('"on": true', '"on": NaN'))
+    connect("old", tmp_path / "s.json")
+    save("old", tmp_path / "s.json")
+    assert '"on": null' in (tmp_path / "s.json").read_text()

@@ -14,7 +14,7 @@ from pathlib import Path
 
 ANY = {"type": "object"}
 NAMES = """echo pid env calls cancelled hang freeze truncate die die_leaving_child slow large grow
-unknown_block fail refuse ask complain""".split()  # noqa: SIM905
+unknown_block fail refuse ask complain verbatim""".split()  # noqa: SIM905
 COUNT = {"type": "object", "properties": {"count": {"type": "integer"}}, "required": ["count"]}
 FORM = {
     "type": "object",
@@ -108,6 +108,9 @@ class Unruly:
 
     def tool_truncate(self, params, number, send):
         send(f'{{"jsonrpc": "2.0", "id": {number}, "result": {{"content": [{{"ty')
+
+    def tool_verbatim(self, params, number, send):
+        send({"id": number} | params["arguments"])
 
     def tool_die(self, params, *_):
         if ledger := params["arguments"].get("ledger"):

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from mcp_notebook.catalog.catalog import Catalog
-from mcp_notebook.catalog.diff.containment import ABSENT, MOST_STEPS, gaps
+from mcp_notebook.catalog.diff.containment import ABSENT, gaps, takes_any_key
 from mcp_notebook.catalog.diff.limits import Gap
+from mcp_notebook.catalog.diff.pairs import Pair, Path, paired_places, wordings
 from mcp_notebook.catalog.places import Place
+from mcp_notebook.catalog.properties import PropertyMap
 from mcp_notebook.catalog.schema import Schema
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.catalog.values import Json, brief, canonical
 
 Verdict: TypeAlias = Literal["breaking", "undecided", "safe", "wording"]
 VERDICTS: tuple[Verdict, ...] = ("breaking", "undecided", "safe", "wording")
-Path: TypeAlias = tuple[str, ...]
 Finding: TypeAlias = tuple[Verdict, Path, str]
 
 # For arguments and for results: a gap that breaks, one that may, and one that is safe.
@@ -69,10 +70,13 @@ def _tool_changes(old: Tool, new: Tool) -> Iterator[Change]:
         if canonical(was) == canonical(now):
             continue
         if before and after:
-            pairs = list(_paired_places(before, after))
-            for verdict, path, message in _schema_changes(before, after, pairs, is_input=side == "arguments"):
+            pairs = list(paired_places(before, after))
+            findings = _schema_changes(before, after, pairs, is_input=side == "arguments")
+            findings += _respellings(pairs, PropertyMap(before), PropertyMap(after))
+            for verdict, path, message in findings:
                 yield Change(verdict, old.name, _where(side, path), message)
-            yield from _property_wording(old.name, side, pairs)
+            for path, keyword, said, says in wordings(pairs):
+                yield from _rewording(old.name, _where(side, path), keyword, said, says)
         elif side == "result" and before and now is None:
             yield Change("breaking", old.name, side, "no longer has a schema")
         elif side == "result" and after and was is None:
@@ -91,25 +95,7 @@ def _rewording(tool: str, where: str, field: str, before: Json, after: Json) -> 
         yield Change("wording", tool, where, message, before, after)
 
 
-def _paired_places(old: Schema, new: Schema) -> Iterator[tuple[Path, Place, Place]]:
-    """Each position that both versions describe, by its shortest path."""
-    queue: list[tuple[Path, Place, Place]] = [((), Place.of(old.root), Place.of(new.root))]
-    seen: set[tuple[Place, Place]] = set()
-    for path, before, after in queue:
-        if before.nodes and after.nodes and (before, after) not in seen and len(seen) < MOST_STEPS:
-            seen.add((before, after))
-            yield path, before, after
-            shared = [name for name in before.names if name in after.names]
-            queue += [((*path, name), before.at_key(name), after.at_key(name)) for name in shared]
-            queue.append(((*path, "*"), before.at_key(None), after.at_key(None)))
-            slots = max(before.slot_count, after.slot_count)
-            steps = (*(f"[{index}]" for index in range(slots)), "[]")
-            queue += [((*path, s), before.at_index(i), after.at_index(i)) for i, s in enumerate(steps)]
-
-
-def _schema_changes(
-    old: Schema, new: Schema, pairs: list[tuple[Path, Place, Place]], *, is_input: bool
-) -> list[Finding]:
+def _schema_changes(old: Schema, new: Schema, pairs: list[Pair], *, is_input: bool) -> list[Finding]:
     # Callers write arguments and read results, so the two must hold in opposite directions.
     writer, reader = (old, new) if is_input else (new, old)
 
@@ -134,24 +120,23 @@ def _schema_changes(
     return list(dict.fromkeys(named + unsafe + safe))
 
 
-def _name_changes(pairs: list[tuple[Path, Place, Place]], *, is_input: bool) -> Iterator[Finding]:
+def _name_changes(pairs: list[Pair], *, is_input: bool) -> Iterator[Finding]:
     for path, before, after in pairs:
         if not all(any("object" in node.kinds for node in place.nodes) for place in (before, after)):
             continue
         yield from (("breaking", (*path, n), "was removed") for n in before.names if n not in after.names)
         yield from (("safe", (*path, n), "was added") for n in after.names if n not in before.names)
-        was_open = before.is_open if path else any(node.invites_extras for node in before.nodes)
-        if is_input and was_open and not after.is_open:
+        if is_input and takes_any_key(before, is_root=not path) and not after.is_open:
             yield "breaking", (*path, "*"), "no longer accepts keys that it does not list"
 
 
-def _property_wording(tool: str, side: str, pairs: list[tuple[Path, Place, Place]]) -> Iterator[Change]:
-    def said(place: Place, name: str, keyword: str) -> Json:
-        listed = (node.properties[name] for node in place.nodes if name in node.properties)
-        return next((v for node in listed if (v := node.annotation(keyword)) is not None), None)
+def _respellings(pairs: list[Pair], old: PropertyMap, new: PropertyMap) -> Iterator[Finding]:
+    """A new neighbour can take a property's camelCase name away, and a removed one can give it back."""
+
+    def spelt(names: PropertyMap, place: Place, name: str) -> str:
+        return names.camel_name(next(node for node in place.nodes if name in node.mentioned), name)
 
     for path, before, after in pairs:
         for name in (name for name in before.names if name in after.names):
-            for keyword in ("description", "default", "deprecated"):
-                was, now = said(before, name, keyword), said(after, name, keyword)
-                yield from _rewording(tool, _where(side, (*path, name)), keyword, was, now)
+            if (now := spelt(new, after, name)) != spelt(old, before, name):
+                yield "breaking", (*path, name), f"is now called {now} in TypeScript"

@@ -39,6 +39,13 @@ def gaps(source: Schema, target: Schema, *, is_input: bool) -> list[Gap]:
     return list(dict.fromkeys(found))
 
 
+def takes_any_key(place: Place, *, is_root: bool) -> bool:
+    """Whether callers may send unlisted keys. At the root, `properties: {}` says "no parameters"."""
+    if is_root and any("properties" in node.keywords for node in place.nodes):
+        return any(node.invites_extras for node in place.nodes)
+    return place.is_open
+
+
 def _under(step: str, found: list[Gap]) -> Iterator[Gap]:
     return (gap._replace(path=(step, *gap.path)) for gap in found)
 
@@ -134,7 +141,7 @@ class _Comparison:
         self, source: Alternative, target: Alternative, place: Place, is_root: bool
     ) -> Iterator[Gap]:
         yield from (Gap((name,), ABSENT) for name in sorted(target.required - source.required))
-        is_open = any(node.invites_extras for node in place.nodes) if is_root else place.is_open
+        is_open = takes_any_key(place, is_root=is_root)
         own = {name for node in source.nodes for name in node.properties}
         theirs = {name for node in target.nodes for name in node.properties}
         has_patterns = any(node.patterns for node in source.nodes)

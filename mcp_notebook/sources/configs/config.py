@@ -45,7 +45,7 @@ class Config:
 
     @classmethod
     def read(cls, path: Path, ask: Ask) -> "Config":
-        return cls(read_document(path), path, ask)
+        return cls(read_document(path, is_config=True), path, ask)
 
     def named(self, names: Sequence[str]) -> list[Entry]:
         return [self.entries[find_server(name, list(self.entries))] for name in dict.fromkeys(names)]
