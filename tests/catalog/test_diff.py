@@ -28,6 +28,11 @@ def told(old, new):
         (obj(), obj(b=STRING), "safe arguments.b: was added"),
         (obj(a=STRING, b=STRING), obj(a=STRING), "breaking arguments.b: was removed"),
         (obj(a=NUMBER), obj(a=INTEGER), "breaking arguments.a: no longer accepts a fraction"),
+        (
+            obj(a=STRING),
+            obj(a=STRING | {"minLength": 1}),
+            "breaking arguments.a: no longer accepts empty text",
+        ),
         (obj(a={"enum": [1, 2]}), obj(a={"enum": [1]}), "breaking arguments.a: no longer accepts 2"),
         (obj(a={"enum": [1]}), obj(a={"enum": [1, 2]}), "safe arguments.a: now accepts 2"),
         (

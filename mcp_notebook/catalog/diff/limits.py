@@ -19,9 +19,9 @@ class Gap(NamedTuple):
 
 
 _SIZES = {
-    "string": ("Length", "text of", "character"),
-    "array": ("Items", "a list of", "item"),
-    "object": ("Properties", "an object of", "key"),
+    "string": ("Length", "text of", "character", "empty text"),
+    "array": ("Items", "a list of", "item", "an empty list"),
+    "object": ("Properties", "an object of", "key", "an empty object"),
 }
 
 
@@ -43,13 +43,13 @@ def limit_gaps(source: Alternative, target: Alternative, kind: str) -> Iterator[
     if kind in ("integer", "number"):
         yield from _number_gaps(source, target, is_integer=kind == "integer")
     if kind in _SIZES:
-        suffix, thing, unit = _SIZES[kind]
+        suffix, thing, unit, empty = _SIZES[kind]
         least, most = (
             max(target.all(f"min{suffix}"), default=0),
             min(target.all(f"max{suffix}"), default=math.inf),
         )
         if max(source.all(f"min{suffix}"), default=0) < least:
-            yield Gap((), f"{thing} no {unit}s" if least == 1 else f"{thing} fewer than {least} {unit}s")
+            yield Gap((), empty if least == 1 else f"{thing} fewer than {least} {unit}s")
         if min(source.all(f"max{suffix}"), default=math.inf) > most:
             yield Gap((), f"{thing} more than {counted(int(most), unit)}")
     if kind == "array" and any(target.all("uniqueItems")) and not any(source.all("uniqueItems")):
