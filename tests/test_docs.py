@@ -36,7 +36,7 @@ def shell(script, cwd):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     env = os.environ | {"PATH": path, "DENO_DIR": str(cwd / "deno"), "DENO_NO_UPDATE_CHECK": "1"}
     with (cwd / "output").open("w+") as output:  # a pipe would wait for a job in the background
-        command = ["sh", "-ec", f"trap 'kill $! 2>/dev/null || true' EXIT\n{script}"]
+        command = ["sh", "-ec", f"trap 'kill $! 2>/dev/null || true; wait' EXIT\n{script}"]
         done = subprocess.run(command, cwd=cwd, env=env, stdout=output, stderr=output, timeout=90)
     assert done.returncode == 0, (cwd / "output").read_text()
     return (cwd / "output").read_text()

@@ -3,7 +3,7 @@
 import json
 import signal
 import sys
-import threading
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -149,12 +149,12 @@ def serve(parser: Parser, words: Sequence[str]) -> int:
     options, failures = _connect(parser, words)
     if _status(failures) and not session.servers:
         return 1
-    stopped = threading.Event()
+    received: list[int] = []  # not an Event, whose lock a handler could wait on for ever
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stopped.set())
+        signal.signal(number, lambda number, _: received.append(number))
     print(f"TOOLSCRIPT_GATEWAY_URL={start_gateway(port=options.port).url}", flush=True)
-    while not stopped.wait(0.5):
-        pass
+    while not received:
+        time.sleep(0.1)
     return 0
 
 

@@ -102,9 +102,11 @@ def test_serve_prints_its_url_first_and_stops_when_told():
             name, _, url = server.stdout.readline().strip().partition("=")
             with urllib.request.urlopen(f"{url}/servers", timeout=30) as reply:
                 assert (name, json.load(reply)[0]["name"]) == ("TOOLSCRIPT_GATEWAY_URL", "demo")
+            for _ in range(500):  # one signal may land within the handler of another
+                server.terminate()
+            assert server.wait(30) == 0
         finally:
-            server.terminate()
-        assert server.wait(30) == 0
+            server.kill()
 
 
 @pytest.mark.parametrize(
