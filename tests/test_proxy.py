@@ -152,3 +152,9 @@ def test_ipython_cannot_mistake_a_tool_for_a_display_hook():
 def test_a_frame_can_be_an_argument():
     mcp_notebook.tool(name="same")(lambda rows: rows)
     assert tools.local.same(rows=pandas.DataFrame({"a": [1, 2]})).data == [{"a": 1}, {"a": 2}]
+
+
+def test_a_frame_keeps_its_labels_as_an_argument_too():
+    mcp_notebook.tool(name="same")(lambda rows: rows)
+    heights = pandas.DataFrame({"metres": [23]}, index=["Oslo"])
+    assert tools.local.same(rows=heights).data == [{"index": "Oslo", "metres": 23}]

@@ -114,6 +114,15 @@ def plain_json(value: object, faults: list[Fault], path: ValuePath = ()) -> Json
     return plain_json(simpler, faults, path)
 
 
+def frame_records(frame: Any) -> list[Any]:
+    """A pandas DataFrame's rows, with its index if that says something that no column does."""
+    if frame.index.names == [None]:
+        has_labels = frame.index.dtype.kind not in "iu"  # unnamed numbers are only positions
+    else:
+        has_labels = any(level not in frame.columns for level in frame.index.names)
+    return list((frame.reset_index() if has_labels else frame).to_dict("records"))
+
+
 def _is_unicode(text: str) -> bool:
     try:
         text.encode()
@@ -134,12 +143,12 @@ def _simplify(value: Any) -> object:
     if isinstance(value, decimal.Decimal):
         return int(value) if value.is_finite() and value == int(value) else float(value)
     # Models and dataclasses keep their Python values for this step, or a Decimal would turn to text.
-    if hasattr(type(value), "model_dump"):
-        return value.model_dump(by_alias=True, round_trip=True)
+    if serializer := getattr(type(value), "__pydantic_serializer__", None):
+        return serializer.to_python(value, by_alias=True, round_trip=True)
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     if hasattr(value, "columns") and hasattr(value, "iloc"):
-        return value.to_dict("records")
+        return frame_records(value)
     if hasattr(value, "tolist") and type(simpler := value.tolist()) is not type(value):
         return simpler  # NumPy's arrays and scalars, and a pandas column
     try:

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from mcp_notebook.catalog.values import JsonObject, plain_json
+from mcp_notebook.catalog.values import JsonObject, frame_records, plain_json
 from mcp_notebook.errors import Fault, UsageError
 
 # By name, since pandas is optional.
@@ -17,7 +17,7 @@ def rows_of(table: Any, name: str) -> list[JsonObject]:
     if hasattr(table, "to_dicts"):
         table = table.to_dicts()
     elif hasattr(table, "columns"):
-        table = (table.reset_index() if _has_labels(table) else table).to_dict("records")
+        table = frame_records(table)
     if isinstance(table, str | Mapping) or not isinstance(table, Iterable):
         raise UsageError(f"{name} must be a DataFrame or a list of records, not a {type(table).__name__}.")
     faults: list[Fault] = []
@@ -30,20 +30,13 @@ def rows_of(table: Any, name: str) -> list[JsonObject]:
     return rows
 
 
-def _has_labels(frame: Any) -> bool:
-    """Whether the index says something that no column does. Unnamed numbers are only positions."""
-    if frame.index.names == [None]:
-        return frame.index.dtype.kind not in "iu"
-    return any(level not in frame.columns for level in frame.index.names)
-
-
 def _cleaned(value: Any) -> Any:
     """The value with each way of saying "missing" turned to `None`."""
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         value = dataclasses.asdict(value)
     elif hasattr(value, "model_dump"):
         value = value.model_dump(by_alias=True)
-    elif type(value).__name__ in _TEXT_TYPES:
+    elif type(value).__name__ in _TEXT_TYPES and type(value).__module__.startswith("pandas"):
         value = str(value)
     elif hasattr(value, "tolist"):
         is_time = value.dtype.kind in "Mm"  # NumPy would give nanoseconds as a plain number

@@ -236,3 +236,15 @@ def test_a_tool_takes_an_instance_of_its_own_parameters_model():
 
     bought = tools.local.buy(item=Item(price=Decimal("1.5")), tip=Tip(Decimal("0.25")))
     assert bought.data == {"price": 1.75, "double": 3.5}
+
+
+def test_a_pydantic_dataclass_is_sent_under_its_aliases():
+    @pydantic.dataclasses.dataclass
+    class Leg:
+        start: str = pydantic.Field(alias="origin")
+
+    @tool
+    def travel(leg: Leg) -> str:
+        return leg.start
+
+    assert tools.local.travel(leg=Leg(origin="Oslo")).data == "Oslo"

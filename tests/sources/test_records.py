@@ -1,3 +1,4 @@
+import enum
 from typing import Literal
 
 import numpy
@@ -139,3 +140,9 @@ def test_a_date_finds_the_times_on_that_day_and_a_period_is_text():
     assert tools.s.listEvent(at="2027-01-02")["items"] == [
         {"id": 2, "at": "2027-01-02T09:30:00", "month": "2027-01"}
     ]
+
+
+def test_an_enum_that_shares_its_name_with_a_pandas_type_keeps_its_value():
+    period = enum.Enum("Period", {"DAY": "day"})
+    serve_records("s", {"plan": [{"id": 1, "every": period.DAY}]})
+    assert tools.s.queryPlan(id=1)["every"] == "day"
