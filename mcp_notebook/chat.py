@@ -11,15 +11,8 @@ from mcp_notebook import masking
 from mcp_notebook.catalog.names import fingerprint, suggestion
 from mcp_notebook.catalog.reply import is_structured
 from mcp_notebook.catalog.selection import select
-from mcp_notebook.catalog.values import Json, JsonObject, brief, strict_json
-from mcp_notebook.errors import (
-    ConnectError,
-    InvalidArguments,
-    McpNotebookError,
-    UnknownName,
-    UsageError,
-    well_formed,
-)
+from mcp_notebook.catalog.values import Json, JsonObject, brief, sendable
+from mcp_notebook.errors import ConnectError, InvalidArguments, McpNotebookError, UnknownName, UsageError
 from mcp_notebook.render import html
 from mcp_notebook.render.replies import reply_view
 from mcp_notebook.results import Result
@@ -161,7 +154,6 @@ async def _complete(
         "max_tokens": settings.max_tokens,
     }
     given = {name: value for name, value in chosen.items() if value is not None}
-    sendable = json.loads(well_formed(strict_json(given, ensure_ascii=False)))
     where = f"The model endpoint {settings.endpoint}"
     client = openai.AsyncOpenAI(
         base_url=settings.endpoint,
@@ -171,7 +163,7 @@ async def _complete(
     )
     try:
         async with client:
-            completion = await client.chat.completions.create(model=settings.model, **sendable)
+            completion = await client.chat.completions.create(model=settings.model, **sendable(given))
         if failure := getattr(completion, "error", None):  # some endpoints send theirs with status 200
             raise ConnectError(f"{where} reported an error: {brief(failure, 300)}")
         choice = completion.choices[0]

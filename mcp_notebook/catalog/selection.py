@@ -66,7 +66,7 @@ def select(catalogs: Sequence[Catalog], selectors: Sequence[str]) -> tuple[Part,
 
 def select_tool(catalogs: Sequence[Catalog], selector: str) -> tuple[Catalog, Tool]:
     """The one tool that `server.tool` names."""
-    parts = [] if "*" in selector or "?" in selector else list(select(catalogs, [selector]))
+    parts = [] if _is_pattern(selector) else list(select(catalogs, [selector]))
     if len(parts) != 1 or parts[0].only is None or len(parts[0].only) != 1:
         raise UnknownName(f"{selector} is not one tool. Join its server and its name by a dot: SERVER.TOOL.")
     return parts[0].catalog, parts[0].tools[0]

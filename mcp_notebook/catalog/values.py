@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any, TypeAlias
 
-from mcp_notebook.errors import Fault
+from mcp_notebook.errors import Fault, well_formed
 from mcp_notebook.masking import shorten
 
 Json: TypeAlias = Any
@@ -78,6 +78,11 @@ def strict_json(value: Json, **options: Any) -> str:
         return json.dumps(value, allow_nan=False, **options)
     except ValueError:
         return json.dumps(json.loads(json.dumps(value), parse_constant=lambda _: None), **options)
+
+
+def sendable(value: Json) -> Json:
+    """A copy without the NaNs and lone surrogates on which other libraries' encoders fail."""
+    return json.loads(well_formed(strict_json(value, ensure_ascii=False)))
 
 
 def brief(value: Json, limit: int = 60) -> str:

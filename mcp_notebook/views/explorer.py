@@ -11,9 +11,9 @@ import traitlets
 
 from mcp_notebook.assets import BUNDLED
 from mcp_notebook.catalog.properties import Properties
-from mcp_notebook.catalog.values import Json, JsonObject, strict_json
+from mcp_notebook.catalog.values import Json, JsonObject, sendable
 from mcp_notebook.connections.loop import background_loop
-from mcp_notebook.errors import InvalidArguments, McpNotebookError, well_formed
+from mcp_notebook.errors import InvalidArguments, McpNotebookError
 from mcp_notebook.masking import mask_json
 from mcp_notebook.render.tools import fallback
 from mcp_notebook.session import Session
@@ -49,7 +49,7 @@ class Explorer(anywidget.AnyWidget):
             "infer": infer,
             "pasted": subject.text if isinstance(subject, Pasted) else None,
         }
-        super().__init__(opening=_sendable(opening))
+        super().__init__(opening=sendable(mask_json(opening)))
         self.on_msg(self._receive)
         if not isinstance(subject, Pasted):
             self._unsubscribe = session.subscribe(lambda: self._tell_browser({"event": "changed"}))
@@ -67,7 +67,7 @@ class Explorer(anywidget.AnyWidget):
 
     def _tell_browser(self, message: JsonObject) -> None:
         if self.comm is not None:
-            self.send(_sendable(message))
+            self.send(sendable(mask_json(message)))
 
     def _receive(self, _: object, message: JsonObject, buffers: object) -> None:
         number, method, params = (message.get("id", ""), message.get("method", ""), message.get("params", {}))
@@ -101,8 +101,3 @@ def _failure(error: BaseException) -> JsonObject:
         "message": str(error) if isinstance(error, McpNotebookError) else repr(error),
         "faults": [dataclasses.asdict(fault) for fault in faults],
     }
-
-
-def _sendable(message: JsonObject) -> Json:
-    """Masked, and free of the NaNs and lone surrogates on which Jupyter's messages fail."""
-    return json.loads(well_formed(strict_json(mask_json(message), ensure_ascii=False)))

@@ -7,7 +7,7 @@ from mcp_notebook.catalog.documents import read_document
 from mcp_notebook.catalog.selection import find_server
 from mcp_notebook.catalog.values import Json, JsonObject
 from mcp_notebook.errors import UsageError
-from mcp_notebook.sources.configs.dialects import DIALECTS, Dialect, entries_of
+from mcp_notebook.sources.configs.dialects import DIALECTS, Dialect, servers_in
 from mcp_notebook.sources.configs.entries import Entry
 from mcp_notebook.sources.configs.variables import Ask, Variables
 
@@ -79,7 +79,7 @@ def _with_project_servers(document: Json) -> JsonObject:
 
 def _recognise(document: JsonObject, path: Path | None) -> tuple[Dialect, dict[str, Json]] | None:
     for dialect in DIALECTS:
-        entries = entries_of(document, dialect)
+        entries = servers_in(document, dialect)
         if entries is None and "llmConfig" in document:
             entries = {}
         if entries is not None:

@@ -127,7 +127,7 @@ KEYS: Mapping[str, tuple[str, ...]] = {
 }
 
 
-def entries_of(document: JsonObject, dialect: Dialect) -> dict[str, Json] | None:
+def servers_in(document: JsonObject, dialect: Dialect) -> dict[str, Json] | None:
     """The servers by name, if the document has this dialect's place for them."""
     found: Json = document
     for key in dialect.entries:
