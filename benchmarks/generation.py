@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.harness import HERE, Row, line_server, race, timed
 from benchmarks.tool_lists import tool_list
 from mcp_notebook.catalog.catalog import Catalog
-from mcp_notebook.session.snapshot import load
+from mcp_notebook.snapshots.snapshot import load
 from tests.support.tools import NODE_MODULES, exported, o200k_tokens
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import cycle, islice
 from pathlib import Path
 
-from mcp_notebook.session.snapshot import load
+from mcp_notebook.snapshots.snapshot import load
 
 _WORDS = ["owner", "repo", "page", "sort", "label", "state", "query", "branch", "title", "size"]
 

@@ -11,7 +11,7 @@ from mcp_notebook.masking import printable
 
 
 @dataclass(frozen=True, slots=True)
-class Fault:
+class ValidationIssue:
     """One thing wrong with a value, and where in the value."""
 
     path: tuple[str | int, ...]
@@ -23,7 +23,7 @@ class Fault:
 
 
 @dataclass(frozen=True, slots=True)
-class Problem:
+class SchemaIssue:
     """Something wrong with a tool's definition, and where in the definition."""
 
     tool: str
@@ -86,7 +86,9 @@ class InvalidArguments(McpNotebookError, ValueError):
     MOST_SHOWN = 12
     did_not_run = True
 
-    def __init__(self, headline: str, faults: Sequence[Fault] = (), arguments: object = None) -> None:
+    def __init__(
+        self, headline: str, faults: Sequence[ValidationIssue] = (), arguments: object = None
+    ) -> None:
         lines = [headline, *(f"  {fault}" for fault in faults[: self.MOST_SHOWN])]
         if len(faults) > self.MOST_SHOWN:
             lines.append(f"  … and {len(faults) - self.MOST_SHOWN} more")
@@ -106,7 +108,7 @@ class ToolError(McpNotebookError):
 class SchemaError(McpNotebookError):
     """A schema cannot be used. `problems` lists why."""
 
-    def __init__(self, message: str, problems: Sequence[Problem] = ()) -> None:
+    def __init__(self, message: str, problems: Sequence[SchemaIssue] = ()) -> None:
         super().__init__(message)
         self.problems = tuple(problems)
 

@@ -4,8 +4,8 @@ from collections.abc import Coroutine, Iterable, Iterator, Mapping
 from typing import Any, Protocol, Self, TypeAlias, TypeVar
 
 from mcp_notebook.api import tools
-from mcp_notebook.proxy.batch import Batch
-from mcp_notebook.proxy.pages import Pages
+from mcp_notebook.session.batch import Batch
+from mcp_notebook.session.pages import Pages
 from mcp_notebook.session.result import Result
 
 __all__ = ["Answer", "Batch", "Namespace", "Pages", "Pending", "Result", "Rows", "Tool", "live"]

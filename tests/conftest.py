@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, settings
 
 import mcp_notebook
 from mcp_notebook import api, masking
-from mcp_notebook.client import live
+from mcp_notebook.client import reconnect
 from mcp_notebook.session.history import History
 from tests.support.kernel import running_kernel
 
@@ -23,7 +23,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _fresh_session(monkeypatch):
     masking.KNOWN.clear()
-    monkeypatch.setattr(live, "_remembered", {})
+    monkeypatch.setattr(reconnect, "_remembered", {})
     monkeypatch.setattr(api.session, "history", History())
     yield
     mcp_notebook.disconnect()

@@ -11,9 +11,9 @@ import pytest
 
 import mcp_notebook
 from mcp_notebook.cli.main import SUBCOMMANDS
-from mcp_notebook.configs.dialects import DIALECTS
 from mcp_notebook.magics.settings import McpNotebook
 from mcp_notebook.magics.table import MODULE_OF, magic_named
+from mcp_notebook.sources.configs.dialects import DIALECTS
 from mcp_notebook.targets.openapi.rules import RULES
 from mcp_notebook.targets.python.rules import PYTHON_RULES
 from tests.support.kernel import running_kernel

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from mcp_notebook.api import session
 from mcp_notebook.api.options import ConnectOptions
-from mcp_notebook.client.exchange import User
+from mcp_notebook.client.request_context import CallHandler
 from mcp_notebook.client.settings import ServerSettings
-from mcp_notebook.configs.config import Config
 from mcp_notebook.errors import ConnectError, McpNotebookError, UsageError
 from mcp_notebook.masking import printable
-from mcp_notebook.session import snapshot
 from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import REPLAY_VARIABLE
+from mcp_notebook.snapshots import snapshot
+from mcp_notebook.sources.configs.config import Config
 from mcp_notebook.text.values import Json
 
 
@@ -59,7 +59,7 @@ def attach_source(name: str, source: object, options: ConnectOptions) -> tuple[S
         return _replay(name, options)
     with suggesting_replay(options):
         settings = options.settings_for(name, source)
-        return session.wait(lambda user: session.attach(settings, user, restart=options.restart))
+        return session.wait(lambda handler: session.attach(settings, handler, restart=options.restart))
 
 
 def _replay(name: str, options: ConnectOptions) -> tuple[Server, bool]:
@@ -69,7 +69,7 @@ def _replay(name: str, options: ConnectOptions) -> tuple[Server, bool]:
             f"with {REPLAY_VARIABLE} unset and McpNotebook.replay off."
         )
     settings = options.replay_settings(name, options.recording)
-    return session.wait(lambda user: session.attach(settings, user))
+    return session.wait(lambda handler: session.attach(settings, handler))
 
 
 def attach_config(source: Path | Json, names: Sequence[str], options: ConnectOptions) -> Outcomes:
@@ -106,15 +106,15 @@ def attach_config(source: Path | Json, names: Sequence[str], options: ConnectOpt
 
 
 def _attach_all(wanted: Sequence[ServerSettings], options: ConnectOptions, outcomes: Outcomes) -> None:
-    async def attach(settings: ServerSettings, user: User) -> tuple[Server, bool] | None:
+    async def attach(settings: ServerSettings, handler: CallHandler) -> tuple[Server, bool] | None:
         try:
-            return await session.attach(settings, user, restart=options.restart)
+            return await session.attach(settings, handler, restart=options.restart)
         except McpNotebookError as error:
             outcomes.failed.append(f"{error}{_replay_advice(options)}")
             return None
 
-    async def attach_all(user: User) -> None:
-        outcomes.connected += filter(None, await asyncio.gather(*(attach(each, user) for each in wanted)))
+    async def attach_all(handler: CallHandler) -> None:
+        outcomes.connected += filter(None, await asyncio.gather(*(attach(each, handler) for each in wanted)))
 
     session.wait(attach_all)
 

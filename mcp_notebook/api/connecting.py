@@ -12,9 +12,9 @@ from mcp_notebook.api.options import AnyPath, ConnectOptions
 from mcp_notebook.client.addresses import HttpTransport, Protocol, SignIn
 from mcp_notebook.client.locations import expand_home, with_home
 from mcp_notebook.errors import ConnectError, UsageError
-from mcp_notebook.local.demo import DEMO
 from mcp_notebook.proxy.servers import ServerProxy, problem_lines
 from mcp_notebook.session.server import Server
+from mcp_notebook.sources.local.demo import DEMO
 from mcp_notebook.text.values import JsonObject
 
 

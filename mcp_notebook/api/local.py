@@ -9,8 +9,8 @@ from mcp_notebook.api import session
 from mcp_notebook.client.settings import ServerSettings
 from mcp_notebook.client.waiting import KERNEL
 from mcp_notebook.errors import UsageError
-from mcp_notebook.local.toolbox import ServedTool, Toolbox
 from mcp_notebook.proxy.servers import ServerProxy
+from mcp_notebook.sources.local.toolbox import ServedTool, Toolbox
 from mcp_notebook.text.names import camel
 from mcp_notebook.text.values import JsonObject
 
@@ -57,7 +57,7 @@ def tool(
         marks[wire] = value
 
     def register(function: Function) -> Function:
-        from mcp_notebook.local.functions import FunctionTool
+        from mcp_notebook.sources.local.functions import FunctionTool
 
         if not callable(function):
             raise UsageError('tool() takes its options by name, as in @tool(name="add").')
@@ -76,7 +76,7 @@ def serve_records(
     A type is a DataFrame, a list of dicts, or a dict with `records` and any of `description`,
     `id`, `name`, `content` and `model`. `aliases` maps an old tool name to a current one.
     """
-    from mcp_notebook.local.records import record_tools
+    from mcp_notebook.sources.local.records import record_tools
 
     return _serve(name, "records", record_tools(types, aliases or {}))
 

@@ -2,7 +2,7 @@
 
 from mcp_notebook.api import session
 from mcp_notebook.catalog.selection import select
-from mcp_notebook.chat.model_tools import ModelTools
+from mcp_notebook.models.model_tools import ModelTools
 from mcp_notebook.targets.providers.table import PROVIDERS, find_provider
 
 

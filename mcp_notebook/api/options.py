@@ -18,9 +18,9 @@ from mcp_notebook.client.locations import (
     with_interpreter,
 )
 from mcp_notebook.client.settings import ServerSettings
-from mcp_notebook.configs.variables import from_environment, read_env_file
 from mcp_notebook.errors import ConnectError, UsageError
-from mcp_notebook.local.objects import in_process
+from mcp_notebook.sources.configs.variables import from_environment, read_env_file
+from mcp_notebook.sources.local.objects import in_process
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 

@@ -13,7 +13,7 @@ from mcp_notebook.gateway.deno_run import Line, Script
 from mcp_notebook.gateway.inputs import as_inputs
 from mcp_notebook.gateway.output import Screen
 from mcp_notebook.gateway.scripts import run_script
-from mcp_notebook.session.console import ConsoleUser
+from mcp_notebook.session.console import ConsoleHandler
 
 
 def run_typescript(code: str, **inputs: object) -> Any:
@@ -33,9 +33,11 @@ def run(script: Script, *, check_only: bool = False, infer: bool = False) -> str
 
     gateway = shared_gateway(infer)
 
-    async def work(user: ConsoleUser) -> str | None:
-        screen = Screen(lambda lines: user.mailbox.run(partial(_print, lines)), session.console.is_notebook)
-        return await run_script(script, gateway, user, screen, check_only=check_only)
+    async def work(handler: ConsoleHandler) -> str | None:
+        screen = Screen(
+            lambda lines: handler.mailbox.run(partial(_print, lines)), session.console.is_notebook
+        )
+        return await run_script(script, gateway, handler, screen, check_only=check_only)
 
     return session.wait(work, script.label)
 

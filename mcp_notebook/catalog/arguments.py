@@ -3,7 +3,7 @@
 from functools import partial
 
 from mcp_notebook.catalog.tool import Tool
-from mcp_notebook.errors import Fault
+from mcp_notebook.errors import ValidationIssue
 from mcp_notebook.schema.shape import Shape
 from mcp_notebook.text.conversion import plain_json
 from mcp_notebook.text.names import suggestion
@@ -12,18 +12,18 @@ from mcp_notebook.text.values import Json, JsonObject, ValuePath, brief
 
 def prepare(
     tool: Tool, arguments: object, *, validate: bool, respell: bool
-) -> tuple[JsonObject, list[Fault]]:
+) -> tuple[JsonObject, list[ValidationIssue]]:
     """Plain JSON under wire names, or else as it was given, with every reason not to send it.
 
     With `respell`, camelCase and snake_case spellings of a listed name are accepted, and a validated call
     leaves out `None` for an optional name that cannot be null.
     """
-    faults: list[Fault] = []
+    faults: list[ValidationIssue] = []
     value = plain_json(arguments, faults, wanted=partial(_kinds_at, tool))
     if faults and value is None:
         return {}, faults
     if not isinstance(value, dict):
-        return {}, [Fault((), f"expected an object, got {brief(value)}")]
+        return {}, [ValidationIssue((), f"expected an object, got {brief(value)}")]
     if faults or tool.input is None:
         return value, faults
     wire = _NameCheck(faults, refuse=validate, respell=respell).walk(value, tool.arguments, ())
@@ -57,7 +57,7 @@ def _is_absent(value: Json, shape: Shape, name: str) -> bool:
 
 
 class _NameCheck:
-    def __init__(self, faults: list[Fault], *, refuse: bool, respell: bool) -> None:
+    def __init__(self, faults: list[ValidationIssue], *, refuse: bool, respell: bool) -> None:
         self._faults = faults
         self._refuse = refuse
         self._respell = respell
@@ -74,13 +74,13 @@ class _NameCheck:
             name = shape.spellings.get(key, str(key)) if self._respell else key
             if name != key and (name in value or name in checked):
                 if not shape.is_open:
-                    self._faults.append(Fault((*path, key), f"is {name} again. Give it once"))
+                    self._faults.append(ValidationIssue((*path, key), f"is {name} again. Give it once"))
                     continue
                 name = key
             if self._refuse and name not in shape.names and not shape.is_open:
                 what = "property" if path else "parameter"
                 advice = suggestion(name, shape.names)
-                self._faults.append(Fault((*path, key), f"no such {what}. {advice}"))
+                self._faults.append(ValidationIssue((*path, key), f"no such {what}. {advice}"))
                 continue
             if self._refuse and self._respell and _is_absent(item, shape, name):
                 continue

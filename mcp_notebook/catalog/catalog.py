@@ -8,7 +8,7 @@ from functools import cached_property
 
 from mcp_notebook.catalog.prose import names_in, with_masked_prose
 from mcp_notebook.catalog.tool import Tool
-from mcp_notebook.errors import Problem, SchemaError, UnknownName
+from mcp_notebook.errors import SchemaError, SchemaIssue, UnknownName
 from mcp_notebook.masking import KNOWN, mask
 from mcp_notebook.text.names import camel, distinct_names, snake, spelling_table, suggestion
 from mcp_notebook.text.values import Json, brief
@@ -23,7 +23,7 @@ class Catalog:
 
     server: str
     tools: dict[str, Tool]
-    unlisted: tuple[Problem, ...] = ()
+    unlisted: tuple[SchemaIssue, ...] = ()
     """Entries of the tool list that could not be taken as tools at all."""
     instructions: str = ""
     """What the server says of how to use it, masked."""
@@ -47,14 +47,14 @@ class Catalog:
             name = definition.get("name") if isinstance(definition, dict) else None
             if not isinstance(name, str) or not 0 < len(name) <= LONGEST_NAME:
                 cause = f"expected a name of 1 to {LONGEST_NAME} characters, got {brief(name)}"
-                unlisted.append(Problem(f"tool number {number}", "/name", cause))
+                unlisted.append(SchemaIssue(f"tool number {number}", "/name", cause))
             elif not name.isprintable():
                 cause = f"{name!a} holds a character that cannot be printed"
-                unlisted.append(Problem(f"tool number {number}", "/name", cause))
+                unlisted.append(SchemaIssue(f"tool number {number}", "/name", cause))
             elif name in set_aside:
-                unlisted.append(Problem(name, "/inputSchema", f"is set aside: {set_aside[name]}"))
+                unlisted.append(SchemaIssue(name, "/inputSchema", f"is set aside: {set_aside[name]}"))
             elif name in tools:
-                unlisted.append(Problem(name, "/name", "is listed twice. The first one is used"))
+                unlisted.append(SchemaIssue(name, "/name", "is listed twice. The first one is used"))
             else:
                 tools[name] = Tool.read(definition)
         return cls(server, tools, tuple(unlisted), mask(instructions))
@@ -70,7 +70,7 @@ class Catalog:
         return replace(self, tools=Catalog.read(self.server, served).tools, instructions=instructions)
 
     @cached_property
-    def problems(self) -> tuple[Problem, ...]:
+    def problems(self) -> tuple[SchemaIssue, ...]:
         return (*self.unlisted, *(p for tool in self.tools.values() for p in tool.problems))
 
     @cached_property

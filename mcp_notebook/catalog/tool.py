@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from mcp_notebook.catalog.prose import with_masked_prose
-from mcp_notebook.errors import Problem
+from mcp_notebook.errors import SchemaIssue
 from mcp_notebook.masking import KNOWN
 from mcp_notebook.schema.properties import PropertyMap
 from mcp_notebook.schema.reader import Malformed
@@ -33,13 +33,13 @@ class Tool:
     """The same with its prose masked. Everything that we make of the tool is made from this."""
     input: Schema | None
     output: Schema | None
-    problems: tuple[Problem, ...]
+    problems: tuple[SchemaIssue, ...]
 
     @classmethod
     def read(cls, served: JsonObject) -> "Tool":
         definition = with_masked_prose(served) if KNOWN.spellings else served
         name = definition["name"]
-        problems: list[Problem] = []
+        problems: list[SchemaIssue] = []
 
         def schema(field: str) -> Schema | None:
             try:
@@ -47,12 +47,12 @@ class Tool:
                 flaws = read.slips if read else []
             except Malformed as error:
                 read, flaws = None, list(error.flaws)
-            problems.extend(Problem(name, f"/{field}{flaw.pointer}", flaw.message) for flaw in flaws)
+            problems.extend(SchemaIssue(name, f"/{field}{flaw.pointer}", flaw.message) for flaw in flaws)
             return read
 
         input_schema, output_schema = schema("inputSchema"), schema("outputSchema")
         if definition.get("inputSchema") is None:
-            problems.append(Problem(name, "", "lacks the field inputSchema, which every tool needs"))
+            problems.append(SchemaIssue(name, "", "lacks the field inputSchema, which every tool needs"))
         return cls(name, served, definition, input_schema, output_schema, tuple(problems))
 
     @property

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from mcp_notebook.api import session
 from mcp_notebook.catalog.search import ranked
 from mcp_notebook.catalog.selection import Selection
-from mcp_notebook.chat.model_tools import ModelTools
 from mcp_notebook.cli.selection import finish, selected
 from mcp_notebook.commands.grammar import Parser
 from mcp_notebook.commands.types import add_export_options, add_type_options, exported
 from mcp_notebook.display.found import Found
 from mcp_notebook.display.tools import tool_list
 from mcp_notebook.errors import UsageError
+from mcp_notebook.models.model_tools import ModelTools
 from mcp_notebook.targets.providers.table import PROVIDERS
 from mcp_notebook.targets.typescript.worker_process import WORKER
 from mcp_notebook.text.values import pretty

@@ -8,7 +8,7 @@ from pathlib import Path
 import mcp_notebook
 from mcp_notebook.api import session
 from mcp_notebook.cli.sources import connect_words, status_of
-from mcp_notebook.client.exchange import User
+from mcp_notebook.client.request_context import CallHandler
 from mcp_notebook.commands import running
 from mcp_notebook.commands.grammar import Parser
 from mcp_notebook.commands.running import INFER_HELP, add_script_options, granted
@@ -29,7 +29,7 @@ def run(parser: Parser, words: Sequence[str]) -> int:
     return status
 
 
-class _Operator(User):
+class _Operator(CallHandler):
     """Whoever reads the gateway's stderr. They are asked nothing."""
 
     def tell(self, text: str) -> None:

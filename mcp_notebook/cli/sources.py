@@ -11,9 +11,9 @@ from mcp_notebook.api.attaching import attach_config, attach_source
 from mcp_notebook.client.locations import expand_home, is_location, is_url
 from mcp_notebook.commands.connecting import add_connection_options, connect_options
 from mcp_notebook.commands.grammar import Options, Parser
-from mcp_notebook.configs.config import Config
 from mcp_notebook.errors import UsageError
-from mcp_notebook.local.demo import DEMO
+from mcp_notebook.sources.configs.config import Config
+from mcp_notebook.sources.local.demo import DEMO
 from mcp_notebook.text.names import camel
 
 _COMMAND_ADVICE = "A server's command goes at the very end, after --."

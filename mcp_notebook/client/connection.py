@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from typing import TypeAlias
 
-from mcp_notebook.client.exchange import Exchange
+from mcp_notebook.client.request_context import RequestContext
 from mcp_notebook.client.server_log import ServerLog
 from mcp_notebook.text.values import Json, JsonObject
 
@@ -35,11 +35,11 @@ class Connection(ABC):
     def transport(self) -> str: ...
 
     @abstractmethod
-    async def open(self, exchange: Exchange, on_tools: OnTools) -> None:
+    async def open(self, exchange: RequestContext, on_tools: OnTools) -> None:
         """Connect. `on_tools` is given the tool list before this returns, and after each change."""
 
     @abstractmethod
-    async def request(self, method: str, params: JsonObject, exchange: Exchange) -> JsonObject:
+    async def request(self, method: str, params: JsonObject, exchange: RequestContext) -> JsonObject:
         """The raw result. A list is followed to its last page."""
 
     @abstractmethod

@@ -15,7 +15,6 @@ from collections.abc import Iterator
 from email.utils import parsedate_to_datetime
 from typing import TypeVar
 
-from mcp_notebook.client.exchange import Exchange
 from mcp_notebook.client.failures import (
     METHOD_NOT_FOUND,
     Broken,
@@ -28,6 +27,7 @@ from mcp_notebook.client.failures import (
     Unusable,
     WebPage,
 )
+from mcp_notebook.client.request_context import RequestContext
 from mcp_notebook.client.stdio import StdioServer
 from mcp_notebook.errors import CallTimeout, ConnectError, ConnectionLost, McpNotebookError, ToolError
 from mcp_notebook.masking import mask, mask_json, shorten
@@ -76,14 +76,18 @@ def is_lost_session(refusal: Exception, probe: Exception | None) -> bool:
     return (refusal.status, words[0]) == (probe.status, words[1])
 
 
-def connect_error(name: str, error: Exception, exchange: Exchange, stdio: StdioServer | None) -> ConnectError:
+def connect_error(
+    name: str, error: Exception, exchange: RequestContext, stdio: StdioServer | None
+) -> ConnectError:
     """Whatever was waiting for this connection did not run."""
     told = ConnectError(_why_no_connection(name, error, exchange, stdio))
     told.did_not_run = True
     return _with_prospects(told, error) if not stdio else told
 
 
-def _why_no_connection(name: str, error: Exception, exchange: Exchange, stdio: StdioServer | None) -> str:
+def _why_no_connection(
+    name: str, error: Exception, exchange: RequestContext, stdio: StdioServer | None
+) -> str:
     last_words = stdio.last_words if stdio else ""
     match error:
         case McpNotebookError():
@@ -107,7 +111,7 @@ def _why_no_connection(name: str, error: Exception, exchange: Exchange, stdio: S
 
 
 def request_error(
-    name: str, what: str, error: Exception, exchange: Exchange, stdio: StdioServer | None
+    name: str, what: str, error: Exception, exchange: RequestContext, stdio: StdioServer | None
 ) -> McpNotebookError:
     match error:
         case McpNotebookError():
@@ -143,7 +147,7 @@ def lost_session_error(name: str, refusal: Exception) -> ConnectError:
     return error
 
 
-def _refusal_error(name: str, refusal: HttpRefusal, exchange: Exchange) -> McpNotebookError:
+def _refusal_error(name: str, refusal: HttpRefusal, exchange: RequestContext) -> McpNotebookError:
     status, error, sentence = refusal.status, refusal.error, _web_sentence(name, refusal)
     if error and (refusal.is_addressed or error.code == METHOD_NOT_FOUND):
         if status in _ABOUT_ACCESS:  # perhaps passed on from a service that the tool called
@@ -158,7 +162,7 @@ def _refusal_error(name: str, refusal: HttpRefusal, exchange: Exchange) -> McpNo
     return ConnectionLost(f"{sentence} {_MAY_HAVE_RUN}")
 
 
-def _turned_away(sentence: str, exchange: Exchange) -> ConnectError:
+def _turned_away(sentence: str, exchange: RequestContext) -> ConnectError:
     if exchange.has_begun:
         return ConnectError(f"{sentence} The call had begun, and was not finished.")
     error = ConnectError(f"{sentence} {_DID_NOT_RUN}")
@@ -256,7 +260,7 @@ def _status_advice(refusal: HttpRefusal) -> str:
     return f"{advice} It asks for Retry-After: {shorten(wait, 40)}.".strip() if wait else advice
 
 
-def _stray(exchange: Exchange) -> str:
+def _stray(exchange: RequestContext) -> str:
     if not exchange.stray_error:
         return ""
     return f" It sent an error that names no request: {shorten(exchange.stray_error, 500).rstrip('.')}."

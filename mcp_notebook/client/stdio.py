@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Mapping
 
 from mcp_notebook.client.addresses import LARGEST_MESSAGE, Command
-from mcp_notebook.client.frames import Frame, Garbled, read_frames
+from mcp_notebook.client.framing import Frame, Garbled, read_frames
 from mcp_notebook.client.launching import launch_of
 from mcp_notebook.client.process import STDERR, STDOUT, Process
 from mcp_notebook.client.server_log import ServerLog, Stream

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from mcp_notebook.api import session
-from mcp_notebook.catalog.reply import payload
 from mcp_notebook.catalog.selection import select_tool
 from mcp_notebook.commands.grammar import Options, Parser
 from mcp_notebook.display.replies import block_view
 from mcp_notebook.display.tools import label
 from mcp_notebook.errors import UsageError
 from mcp_notebook.masking import mask, mask_json, plain, printable
+from mcp_notebook.results.reply import payload
 from mcp_notebook.session.result import Result
 from mcp_notebook.targets.flags import flag_help, parse_flags
 from mcp_notebook.text.values import JsonObject, pretty
@@ -28,7 +28,7 @@ def call_by_flags(
     if chosen not in (None, "text", "json"):
         raise UsageError(f"--format is text or json, not {chosen}.")
     server = session.find(catalog.server)
-    result = session.wait(lambda user: session.call(server, tool, arguments, user), tool.name)
+    result = session.wait(lambda handler: session.call(server, tool, arguments, handler), tool.name)
     if chosen is None:
         return result
     if chosen == "text" and result.content:

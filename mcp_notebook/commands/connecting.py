@@ -5,12 +5,12 @@ from typing import get_args
 from mcp_notebook.api.options import ConnectOptions
 from mcp_notebook.client.addresses import HttpTransport, Protocol, SignIn
 from mcp_notebook.commands.grammar import Options, Parser
-from mcp_notebook.configs.config import Config, is_config
-from mcp_notebook.configs.projects import usual_places
 from mcp_notebook.display.html import View, remark, table
 from mcp_notebook.errors import UsageError
 from mcp_notebook.proxy.servers import identity
 from mcp_notebook.session.server import Server
+from mcp_notebook.sources.configs.config import Config, is_config
+from mcp_notebook.sources.configs.projects import usual_places
 from mcp_notebook.text.documents import read_document
 from mcp_notebook.text.phrases import counted
 

@@ -7,18 +7,18 @@ from itertools import dropwhile
 from pathlib import Path
 
 from mcp_notebook.api import session
-from mcp_notebook.catalog.reply import Reply, is_error
 from mcp_notebook.catalog.selection import matches
 from mcp_notebook.commands.grammar import Options, Parser
 from mcp_notebook.commands.snapshots import load
 from mcp_notebook.display.html import View, heading, joined, prose_block, remark, table
 from mcp_notebook.errors import UsageError
 from mcp_notebook.masking import mask_json
-from mcp_notebook.session import snapshot
+from mcp_notebook.results.reply import Reply, is_error
 from mcp_notebook.session.recording import snapshot_of
 from mcp_notebook.session.retest import NOT_READ_ONLY, Outcome, is_gone, retest
 from mcp_notebook.session.server import Server
-from mcp_notebook.session.snapshot import Snapshot
+from mcp_notebook.snapshots import snapshot
+from mcp_notebook.snapshots.snapshot import Snapshot
 from mcp_notebook.text.differences import ABSENT, Difference
 from mcp_notebook.text.files import check_writable
 from mcp_notebook.text.names import suggestion
@@ -153,7 +153,7 @@ def run(path: Path, recorded: Snapshot, server: Server, options: Options) -> Ret
         if not any(matches(name, pattern) for name in known):
             raise UsageError(f"--allow {pattern} names no tool. {suggestion(pattern, server.catalog.tools)}")
     outcomes = session.wait(
-        lambda user: retest(session, server, recorded.calls, user, allow=allow, ignore=options.ignore)
+        lambda handler: retest(session, server, recorded.calls, handler, allow=allow, ignore=options.ignore)
     )
     notes = [f"{server.name} is a file, so no live server was tested."] if server.connection.is_replay else []
     unanswered = [each for each in outcomes if each.failed and not is_gone(server, each.recorded)]
@@ -168,7 +168,7 @@ def _update(path: Path, recorded: Snapshot, server: Server, outcomes: Sequence[O
     calls = [
         each.again if each.again and each.differs else each.recorded for each in outcomes if not each.failed
     ]
-    offered = session.wait(lambda user: snapshot_of(server, user))
+    offered = session.wait(lambda handler: snapshot_of(server, handler))
     offered = replace(offered, listings={**recorded.listings, **offered.listings})
     dropped = len(outcomes) - len(calls)
     backup = snapshot.back_up(path) if dropped else None

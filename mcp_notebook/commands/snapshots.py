@@ -8,10 +8,10 @@ from mcp_notebook.client.locations import usable_path
 from mcp_notebook.commands.grammar import Options, Parser
 from mcp_notebook.errors import UsageError
 from mcp_notebook.masking import printable
-from mcp_notebook.session import snapshot
 from mcp_notebook.session.recording import snapshot_of
 from mcp_notebook.session.server import Server
-from mcp_notebook.session.snapshot import Snapshot
+from mcp_notebook.snapshots import snapshot
+from mcp_notebook.snapshots.snapshot import Snapshot
 from mcp_notebook.text.phrases import counted
 
 
@@ -44,7 +44,7 @@ def save(server: Server, path: Path, options: Options) -> str:
 
 
 def current(server: Server) -> Snapshot:
-    return session.wait(lambda user: snapshot_of(server, user))
+    return session.wait(lambda handler: snapshot_of(server, handler))
 
 
 def load(path: Path) -> Snapshot:

@@ -5,8 +5,6 @@ import re
 from collections.abc import Callable
 from itertools import islice
 
-from mcp_notebook.catalog.reply import NOT_JSON, Reply, is_structured, parsed, text_of, wrapper_key
-from mcp_notebook.catalog.tables import Table, are_counts, table_in
 from mcp_notebook.display.html import (
     View,
     code,
@@ -19,6 +17,8 @@ from mcp_notebook.display.html import (
     table,
 )
 from mcp_notebook.masking import clip, mask_json, printable, shorten
+from mcp_notebook.results.reply import NOT_JSON, Reply, is_structured, parsed, text_of, wrapper_key
+from mcp_notebook.results.rows import Table, are_counts, table_in
 from mcp_notebook.text.phrases import counted
 from mcp_notebook.text.values import Json, JsonObject, brief, entries_of, pretty
 

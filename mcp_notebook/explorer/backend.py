@@ -8,7 +8,6 @@ from typing import Any
 from mcp_notebook.client.loop import background_loop
 from mcp_notebook.explorer.browsing import Browsing
 from mcp_notebook.explorer.calling import Calling
-from mcp_notebook.explorer.offers import Offers
 from mcp_notebook.explorer.playground import Playground
 from mcp_notebook.explorer.protocol import (
     Answered,
@@ -20,6 +19,7 @@ from mcp_notebook.explorer.protocol import (
     ServerEntry,
     State,
 )
+from mcp_notebook.explorer.resources import Offers
 from mcp_notebook.explorer.run import explained
 from mcp_notebook.explorer.subjects import Subject
 from mcp_notebook.installation import BUNDLED

@@ -8,8 +8,8 @@ from mcp_notebook.catalog.selection import server_identifiers
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.display.code import python_call, typescript_call
 from mcp_notebook.errors import UsageError
-from mcp_notebook.explorer.offers import Offers
 from mcp_notebook.explorer.protocol import Fault, File, PastCall, Review, Run, TablePage, Target
+from mcp_notebook.explorer.resources import Offers
 from mcp_notebook.explorer.results import ShownResult
 from mcp_notebook.explorer.run import Action, Running, fault_entries, masked_arguments
 from mcp_notebook.session.calls import CallOptions
@@ -77,14 +77,14 @@ class Calling:
         running.begin(self._request(target, json.loads(arguments), running))
         return running.state
 
-    async def _request(self, target: Target, arguments: Json, user: Running) -> Result:
+    async def _request(self, target: Target, arguments: Json, handler: Running) -> Result:
         server = self._session.find(target["server"])
         if target["kind"] != "tool":
             fetch = server.get_prompt if target["kind"] == "prompt" else server.read_resource
-            return await fetch(self._offers.true_name(target), arguments, user)
+            return await fetch(self._offers.true_name(target), arguments, handler)
         tool = server.catalog.find(target["name"])
         options = CallOptions(respell=False, validate=tool.input is not None)
-        return await self._session.call(server, tool, arguments, user, options)
+        return await self._session.call(server, tool, arguments, handler, options)
 
     async def cancel(self, run: str) -> Run:
         """Answers once the request has ended, one way or the other."""

@@ -14,7 +14,7 @@ from mcp_notebook.explorer.protocol import File, Note, Pane, PaneKind, Span
 from mcp_notebook.schema.properties import Properties
 from mcp_notebook.targets.cache import TypeCache
 from mcp_notebook.targets.exports import EXPORTS
-from mcp_notebook.targets.providers.mending import mend
+from mcp_notebook.targets.providers.repair import mend
 from mcp_notebook.targets.providers.table import PROVIDERS, Provider
 from mcp_notebook.targets.python.module import PythonModule
 from mcp_notebook.targets.python.rules import PYTHON_RULES

@@ -2,11 +2,11 @@
 
 from functools import cached_property
 
-from mcp_notebook.catalog.reply import is_structured, payload
 from mcp_notebook.display.html import heading, joined, remark
 from mcp_notebook.display.replies import block_view, cell_text, reply_view, shown_rows
 from mcp_notebook.explorer.protocol import File, TablePage, Target
 from mcp_notebook.masking import mask, mask_json, shorten
+from mcp_notebook.results.reply import is_structured, payload
 from mcp_notebook.session.result import Result
 from mcp_notebook.text.names import camel
 from mcp_notebook.text.values import Json, JsonObject, canonical, pretty

@@ -8,8 +8,8 @@ from typing import Literal, TypeAlias, cast
 
 from mcp_notebook import errors
 from mcp_notebook.catalog.prose import with_masked_prose
-from mcp_notebook.client import exchange
-from mcp_notebook.client.exchange import Answer, User
+from mcp_notebook.client import request_context
+from mcp_notebook.client.request_context import Answer, CallHandler
 from mcp_notebook.explorer.browsing import form_text
 from mcp_notebook.explorer.protocol import Fault, Outcome, Progress, Question, Run, Target
 from mcp_notebook.explorer.results import ShownResult
@@ -22,7 +22,7 @@ from mcp_notebook.text.values import JsonObject, strict_json
 Action: TypeAlias = Literal["accept", "decline", "cancel"]
 
 
-def fault_entries(faults: list[errors.Fault]) -> list[Fault]:
+def fault_entries(faults: list[errors.ValidationIssue]) -> list[Fault]:
     return [Fault(path=list(fault.path), message=printable(fault.message)) for fault in faults]
 
 
@@ -37,7 +37,7 @@ def explained(error: BaseException) -> str:
     return str(error) if isinstance(error, errors.McpNotebookError) else printable(repr(error))
 
 
-class Running(User):
+class Running(CallHandler):
     """Stands for the person at the explorer, and publishes the whole of its state at each change."""
 
     can_answer = True
@@ -105,14 +105,14 @@ class Running(User):
     def started(self, number: int) -> None:
         self._number = number
 
-    def progress(self, progress: exchange.Progress) -> None:
+    def progress(self, progress: request_context.Progress) -> None:
         message = progress.message and shorten(progress.message, 300)
         self._change({"progress": Progress(done=progress.done, total=progress.total, message=message)})
 
     def tell(self, text: str) -> None:
         self._change({"remarks": [*self.state["remarks"][-20:], printable(text)]})
 
-    async def answer(self, question: exchange.Question) -> Answer:
+    async def answer(self, question: request_context.Elicitation) -> Answer:
         try:
             schema = Schema(with_masked_prose(question.schema)) if question.schema else None
         except Malformed as error:
@@ -146,7 +146,7 @@ class Running(User):
         return fault_entries(faults)
 
 
-def _asked(number: int, question: exchange.Question, schema: Schema | None) -> Question:
+def _asked(number: int, question: request_context.Elicitation, schema: Schema | None) -> Question:
     fields = schema.shape.fields if schema else []
     defaults = {f.name: f.shape.annotations["default"] for f in fields if "default" in f.shape.annotations}
     return Question(

@@ -3,8 +3,8 @@
 import threading
 
 from mcp_notebook.catalog.catalog import Catalog
-from mcp_notebook.catalog.inference import with_applied_types
 from mcp_notebook.catalog.tool import APPLIED_KEY, Tool
+from mcp_notebook.results.inference import with_applied_types
 from mcp_notebook.session.session import Session
 
 

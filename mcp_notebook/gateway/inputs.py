@@ -7,7 +7,7 @@ from typing import Any
 
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.selection import Selection
-from mcp_notebook.errors import Fault, UsageError
+from mcp_notebook.errors import UsageError, ValidationIssue
 from mcp_notebook.schema.inference import infer_schema
 from mcp_notebook.session.result import Result
 from mcp_notebook.targets.cache import TypeCache
@@ -24,7 +24,7 @@ _ANY_STRINGS = "type Loose<T> = T extends string ? any : { [K in keyof T]: Loose
 def as_inputs(values: Mapping[str, object]) -> JsonObject:
     """A result passes as its `.data`, and a DataFrame as its rows."""
     inputs = {}
-    faults: list[Fault] = []
+    faults: list[ValidationIssue] = []
     for name, given in values.items():
         if not is_python_name(name):
             raise UsageError(f"{name} cannot be a variable's name. An input needs a plain one.")

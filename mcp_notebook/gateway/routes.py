@@ -15,15 +15,15 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from mcp_notebook.catalog.reply import payload
 from mcp_notebook.catalog.selection import Selection, select
 from mcp_notebook.catalog.tool import Tool
-from mcp_notebook.client.exchange import NOBODY, User
+from mcp_notebook.client.request_context import NOBODY, CallHandler
 from mcp_notebook.errors import InvalidArguments, McpNotebookError, SchemaError, UnknownName, UsageError
 from mcp_notebook.gateway.filters import matching_selections, matching_tools
 from mcp_notebook.gateway.inferring import InferredTypes
 from mcp_notebook.gateway.replies import error_reply, json_reply
 from mcp_notebook.masking import well_formed
+from mcp_notebook.results.reply import payload
 from mcp_notebook.schema.properties import Properties
 from mcp_notebook.session.calls import CallOptions
 from mcp_notebook.session.server import Server
@@ -37,14 +37,14 @@ LARGEST_BODY = 16_000_000
 
 @dataclass(eq=False)
 class _Audience:
-    user: User
+    handler: CallHandler
     _warned_of: WeakSet[Tool] = field(default_factory=WeakSet)
 
     def warn(self, tool: Tool, warnings: list[str]) -> None:
         """Once for each tool, since a loop would repeat it."""
         if warnings and tool not in self._warned_of:
             self._warned_of.add(tool)
-            self.user.tell("\n".join(f"Warning: {warning}" for warning in warnings))
+            self.handler.tell("\n".join(f"Warning: {warning}" for warning in warnings))
 
 
 class Routes:
@@ -71,9 +71,9 @@ class Routes:
         self.app.router.redirect_slashes = False
 
     @contextlib.contextmanager
-    def serving(self, user: User) -> Iterator[None]:
+    def serving(self, handler: CallHandler) -> Iterator[None]:
         """Meanwhile, this user is shown the calls' progress and warnings, and asked their questions."""
-        self._audiences.append(audience := _Audience(user))
+        self._audiences.append(audience := _Audience(handler))
         try:
             yield
         finally:
@@ -137,7 +137,9 @@ class Routes:
             inferred = None if request.query_params.get("infer") == "false" else self._inferred
             typed = inferred.find(server.name, tool.name) if inferred else None
             options = CallOptions(respell=False)
-            call = asyncio.ensure_future(self._session.call(server, tool, arguments, audience.user, options))
+            call = asyncio.ensure_future(
+                self._session.call(server, tool, arguments, audience.handler, options)
+            )
             # With the body read, the next thing to arrive can only be word that the caller has gone.
             gone = asyncio.ensure_future(request.receive())
             try:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from mcp_notebook.client.exchange import User
+from mcp_notebook.client.request_context import CallHandler
 from mcp_notebook.errors import GenerationError
 from mcp_notebook.gateway.checking import check
 from mcp_notebook.gateway.deno_run import DenoRun, Script
@@ -24,7 +24,7 @@ _ABOUT_BIGINT = "An integer past 2**53 arrives as a bigint, so that it stays exa
 
 
 async def run_script(
-    script: Script, gateway: Gateway, user: User, screen: Screen, *, check_only: bool = False
+    script: Script, gateway: Gateway, handler: CallHandler, screen: Screen, *, check_only: bool = False
 ) -> str | None:
     """The JSON of the default export, if there is one and it is wanted."""
     # Deno's cache is in this folder too, so nothing stays on disk.
@@ -34,7 +34,7 @@ async def run_script(
         if check_only:
             return None
         output = Output(run, screen)
-        with gateway.routes.serving(user):
+        with gateway.routes.serving(handler):
             await _execute(run, output)
         return output.export
 

@@ -6,16 +6,16 @@ from contextlib import closing
 from mcp_notebook import masking
 from mcp_notebook.api import session
 from mcp_notebook.catalog.selection import select
-from mcp_notebook.chat import ask as chat
-from mcp_notebook.chat.endpoint import ModelSettings
-from mcp_notebook.chat.offers import FunctionOffer, Offer
-from mcp_notebook.chat.supervision import Supervised
-from mcp_notebook.chat.trial import Trial
 from mcp_notebook.commands.grammar import Options
-from mcp_notebook.configs.variables import from_environment
 from mcp_notebook.errors import UsageError
 from mcp_notebook.magics.magic import Invocation, Magic, magic_parser
 from mcp_notebook.magics.settings import McpNotebook
+from mcp_notebook.models import ask as chat
+from mcp_notebook.models.endpoint import ModelSettings
+from mcp_notebook.models.function_calling import FunctionOffer, Offer
+from mcp_notebook.models.supervision import Supervised
+from mcp_notebook.models.trial import Trial
+from mcp_notebook.sources.configs.variables import from_environment
 from mcp_notebook.targets.providers.table import find_provider
 from mcp_notebook.text.names import is_python_name
 
@@ -54,7 +54,7 @@ def ask(given: Invocation) -> Trial:
     settings = _settings(given.settings, options)
     supervised = Supervised(session, select(session.catalogs, options.allow) if options.allow else ())
     if options.code:
-        from mcp_notebook.chat.code_offer import CodeOffer  # which brings a web server with it
+        from mcp_notebook.models.code_offer import CodeOffer  # which brings a web server with it
 
         offer: Offer = CodeOffer(supervised, options.selectors)
     else:

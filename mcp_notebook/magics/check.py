@@ -3,7 +3,7 @@
 from mcp_notebook.api import session
 from mcp_notebook.catalog.selection import NOTHING_CONNECTED, select
 from mcp_notebook.commands import checking
-from mcp_notebook.errors import Problem, SchemaError, UsageError
+from mcp_notebook.errors import SchemaError, SchemaIssue, UsageError
 from mcp_notebook.magics.magic import Invocation, Magic, magic_parser
 from mcp_notebook.proxy.reports import report_json
 
@@ -31,7 +31,7 @@ def check(given: Invocation) -> object:
     report = checking.check(select(session.catalogs, options.selectors), options)
     if options.fail_on and (failing := checking.failing(report, options.fail_on)):
         session.console.show(report)
-        problems = [Problem(found.tool or "all tools", found.pointer, found.message) for found in failing]
+        problems = [SchemaIssue(found.tool or "all tools", found.pointer, found.message) for found in failing]
         raise SchemaError(
             f"The check failed, under --fail-on {options.fail_on}. First, {problems[0]}", problems
         )

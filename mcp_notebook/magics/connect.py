@@ -21,8 +21,6 @@ from mcp_notebook.client.locations import expand_home, is_location, is_python_sc
 from mcp_notebook.commands.connecting import add_connection_options, connect_options, greeting, known_configs
 from mcp_notebook.commands.grammar import Options
 from mcp_notebook.errors import ConnectError, McpNotebookError, UsageError
-from mcp_notebook.local.demo import DEMO
-from mcp_notebook.local.objects import in_process
 from mcp_notebook.magics.magic import Invocation, Magic, magic_parser
 from mcp_notebook.magics.settings import McpNotebook
 from mcp_notebook.magics.words import split_words
@@ -30,6 +28,8 @@ from mcp_notebook.masking import printable
 from mcp_notebook.proxy import diffs
 from mcp_notebook.proxy.servers import problem_lines
 from mcp_notebook.session.server import Server
+from mcp_notebook.sources.local.demo import DEMO
+from mcp_notebook.sources.local.objects import in_process
 from mcp_notebook.targets.typescript.worker_process import WORKER
 from mcp_notebook.text.documents import parse_document
 from mcp_notebook.text.phrases import counted

@@ -5,7 +5,7 @@ from typing import Any
 
 from IPython.display import DisplayHandle, display
 
-from mcp_notebook.client.exchange import Progress
+from mcp_notebook.client.request_context import Progress
 from mcp_notebook.display.html import View, escape, joined, remark
 from mcp_notebook.masking import shorten
 from mcp_notebook.session.console import Console, ProgressBar

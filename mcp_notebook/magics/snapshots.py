@@ -9,7 +9,7 @@ from mcp_notebook.commands.snapshots import add_save_options
 from mcp_notebook.errors import UnknownName
 from mcp_notebook.magics.magic import Invocation, Magic, magic_parser
 from mcp_notebook.proxy.diffs import Diff
-from mcp_notebook.session.snapshot import Snapshot
+from mcp_notebook.snapshots.snapshot import Snapshot
 
 SAVE = magic_parser(
     "%mcp_save",

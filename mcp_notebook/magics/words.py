@@ -8,9 +8,9 @@ from decimal import Decimal
 from pathlib import Path
 
 from mcp_notebook import masking
-from mcp_notebook.configs.variables import from_environment
-from mcp_notebook.errors import Fault, UsageError
-from mcp_notebook.local.objects import in_process
+from mcp_notebook.errors import UsageError, ValidationIssue
+from mcp_notebook.sources.configs.variables import from_environment
+from mcp_notebook.sources.local.objects import in_process
 from mcp_notebook.text.conversion import plain_json
 
 # A backslash is itself, for Windows paths. Only in double quotes can it escape a double quote.
@@ -62,7 +62,7 @@ def _expanded(piece: str, variables: Mapping[str, object], keep_unset: bool) -> 
 
 def _text_of(name: str, given: object) -> str:
     """What a call from Python would send: text as it is, and anything else as JSON."""
-    faults: list[Fault] = []
+    faults: list[ValidationIssue] = []
     value = str(given) if type(given) in (str, Decimal) else plain_json(given, faults, (name,))
     has_own_text = type(given).__str__ is not object.__str__ and not isinstance(given, Collection)
     if faults and not (has_own_text and faults[0].path == (name,)):

@@ -9,7 +9,9 @@
 Masking always comes before escaping: `***` put in front of a `/` would end a comment.
 """
 
-from mcp_notebook.masking.hiding import (
+from mcp_notebook.masking.known import KNOWN, add_secret
+from mcp_notebook.masking.recognising import is_sensitive, note_value, note_variable, note_words
+from mcp_notebook.masking.redact import (
     MASK,
     clip,
     mask,
@@ -20,8 +22,6 @@ from mcp_notebook.masking.hiding import (
     shorten,
     well_formed,
 )
-from mcp_notebook.masking.known import KNOWN, add_secret
-from mcp_notebook.masking.recognising import is_sensitive, note_value, note_variable, note_words
 
 __all__ = [
     "KNOWN",

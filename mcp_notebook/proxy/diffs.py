@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.changes import VERDICTS, compare, is_unsafe, rewording
-from mcp_notebook.catalog.offerings import listing_changes
-from mcp_notebook.client.exchange import User
+from mcp_notebook.catalog.resource_diff import listing_changes
+from mcp_notebook.client.request_context import CallHandler
 from mcp_notebook.display.changes import report, typescript_changes
 from mcp_notebook.display.html import View, heading, joined, remark
 from mcp_notebook.errors import ConnectError
@@ -17,7 +17,7 @@ from mcp_notebook.masking import mask_json
 from mcp_notebook.session.recording import snapshot_of, tools_of
 from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import Session
-from mcp_notebook.session.snapshot import Snapshot
+from mcp_notebook.snapshots.snapshot import Snapshot
 from mcp_notebook.text.values import JsonObject
 
 _LISTING_PATIENCE = 5.0  # a server is often reloaded because it hangs
@@ -76,20 +76,20 @@ def reload(session: Session, server: Server) -> Diff:
     if session.servers.get(server.name) is not server:
         raise ConnectError(f"{server.name} was disconnected or replaced. Connect it again with %mcp_connect.")
 
-    async def restart(user: User) -> tuple[Snapshot, Snapshot]:
-        old = _before_failed_reload.get(server) or await _last_known(server, user)
+    async def restart(handler: CallHandler) -> tuple[Snapshot, Snapshot]:
+        old = _before_failed_reload.get(server) or await _last_known(server, handler)
         _before_failed_reload[server] = old
-        await session.restart(server, user)
+        await session.restart(server, handler)
         del _before_failed_reload[server]
-        return old, await snapshot_of(server, user)
+        return old, await snapshot_of(server, handler)
 
     return Diff(session, server.name, *session.wait(restart))
 
 
-async def _last_known(server: Server, user: User) -> Snapshot:
+async def _last_known(server: Server, handler: CallHandler) -> Snapshot:
     known = tools_of(server)
     if server.connection.state == "connected":  # asking a lost server would start the new code
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_LISTING_PATIENCE):
-                return await snapshot_of(server, user)
+                return await snapshot_of(server, handler)
     return known

@@ -6,7 +6,7 @@ from typing import Any
 
 from mcp_notebook.catalog.selection import NOTHING_CONNECTED
 from mcp_notebook.display.html import View, joined, remark, table
-from mcp_notebook.errors import Problem
+from mcp_notebook.errors import SchemaIssue
 from mcp_notebook.masking import mask_json, shorten
 from mcp_notebook.proxy import diffs
 from mcp_notebook.session.result import Result
@@ -24,15 +24,15 @@ class Resources:
 
     def templates(self) -> list[JsonObject]:
         """Each resource template, with its `uriTemplate`."""
-        return self._session.wait(lambda user: self._server.listing("resourceTemplates", user))
+        return self._session.wait(lambda handler: self._server.listing("resourceTemplates", handler))
 
     def list(self) -> list[JsonObject]:
         """Each resource, with its `uri` and `name`."""
-        return self._session.wait(lambda user: self._server.listing("resources", user))
+        return self._session.wait(lambda handler: self._server.listing("resources", handler))
 
     def read(self, uri: str, /, **variables: Any) -> Result:
         """Read a resource, or fill in a template: `read("demo://issues/{number}", number=1)`."""
-        return self._session.wait(lambda user: self._server.read_resource(uri, variables, user))
+        return self._session.wait(lambda handler: self._server.read_resource(uri, variables, handler))
 
     def complete(self, template: str, variable: str, typed: str = "", /, **others: Any) -> Sequence[str]:
         """The values that the server suggests for a template's variable, given its start."""
@@ -50,12 +50,12 @@ class Prompts:
 
     def list(self) -> list[JsonObject]:
         """Each prompt, with its `name` and `arguments`."""
-        return self._session.wait(lambda user: self._server.listing("prompts", user))
+        return self._session.wait(lambda handler: self._server.listing("prompts", handler))
 
     def get(self, name: str, arguments: Mapping[str, Any] | None = None, /, **named: Any) -> Result:
         """Fill in a prompt. `.text` is its text, and `.raw["messages"]` has the roles too."""
         given = {**(arguments or {}), **named}
-        return self._session.wait(lambda user: self._server.get_prompt(name, given, user))
+        return self._session.wait(lambda handler: self._server.get_prompt(name, given, handler))
 
     def complete(self, name: str, argument: str, typed: str = "", /, **others: Any) -> Sequence[str]:
         """The values that the server suggests for a prompt's argument, given its start."""
@@ -84,7 +84,7 @@ class ServerProxy:
         return dict(mask_json(self._server.connection.info))
 
     @property
-    def problems(self) -> list[Problem]:
+    def problems(self) -> list[SchemaIssue]:
         """What is wrong with any of its tools."""
         return list(self._server.catalog.problems)
 

@@ -11,30 +11,30 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from mcp_notebook.catalog.paging import chosen_paging, pagings_of, with_required_start
 from mcp_notebook.catalog.selection import Selection, select, server_identifiers
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.client.settings import check_timeout
 from mcp_notebook.display import tools as render
 from mcp_notebook.display.html import View
 from mcp_notebook.errors import (
-    Fault,
     InvalidArguments,
     McpNotebookWarning,
     SchemaError,
     UnknownName,
     UsageError,
+    ValidationIssue,
     without_traceback,
 )
 from mcp_notebook.masking import clip, printable
-from mcp_notebook.proxy.batch import Batch, arguments_in, read_rows
-from mcp_notebook.proxy.mapping import DEFAULT_PACE, Pace, Run, prepared_rows
-from mcp_notebook.proxy.pages import ADVICE, Pages
 from mcp_notebook.proxy.signatures import docstring_of, signature_of
+from mcp_notebook.results.paging import chosen_paging, pagings_of, with_required_start
+from mcp_notebook.session.batch import Batch, arguments_in, read_rows
 from mcp_notebook.session.calls import DEFAULT_OPTIONS, CallOptions, label_of, prepared
+from mcp_notebook.session.mapping import DEFAULT_PACE, Pace, Run, prepared_rows
+from mcp_notebook.session.pages import ADVICE, Pages
 from mcp_notebook.session.result import Result
 from mcp_notebook.session.server import Server
-from mcp_notebook.session.session import Session, UserWork
+from mcp_notebook.session.session import Session, Work
 from mcp_notebook.targets.exports import EXPORTS
 from mcp_notebook.text.conversion import fields_of
 from mcp_notebook.text.values import Json, JsonObject
@@ -77,10 +77,10 @@ class ToolProxy:
         """The same call, to be awaited."""
         return _warned(await self._session.wait_async(self._work(arguments, named), self._tool_name))
 
-    def _work(self, arguments: object, named: dict[str, Any]) -> UserWork[Result]:
+    def _work(self, arguments: object, named: dict[str, Any]) -> Work[Result]:
         server, tool = self._current()
         given = _joined(tool, arguments, named)
-        return lambda user: self._session.call(server, tool, given, user, self._options)
+        return lambda handler: self._session.call(server, tool, given, handler, self._options)
 
     def map(
         self,
@@ -113,7 +113,7 @@ class ToolProxy:
         run = Run(self._session, tool, ready, self._options, pace)
         del ready  # each row's arguments can go once they are sent
         try:
-            self._session.wait(lambda user: run.through(server, user), tool.name)
+            self._session.wait(lambda handler: run.through(server, handler), tool.name)
         except BaseException as stop:  # whatever ends it, calls that ran are not lost
             batch = _interrupted[server.name, tool.name] = Batch(run.outcomes(), inputs)
             done = f"{len(batch) - len(batch.failed):,} of {len(batch):,} calls had succeeded"
@@ -255,7 +255,7 @@ def _joined(tool: Tool, arguments: object, named: dict[str, Any]) -> object:
         return named if arguments is None else arguments
     if (fields := fields_of(arguments)) is None:
         raise InvalidArguments(f"{tool.name} takes keywords, or one dict of them.")
-    if twice := [Fault((name,), "is given twice") for name in named if name in fields]:
+    if twice := [ValidationIssue((name,), "is given twice") for name in named if name in fields]:
         raise InvalidArguments(f"{tool.name} was not called.", twice)
     fields.update(named)
     return fields

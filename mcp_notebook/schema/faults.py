@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from jsonschema_rs import ValidationError, ValidationErrorKind
 
-from mcp_notebook.errors import Fault, SchemaError
+from mcp_notebook.errors import SchemaError, ValidationIssue
 from mcp_notebook.masking import clip
 from mcp_notebook.text.phrases import a_kind, either
 from mcp_notebook.text.values import KINDS, Json, JsonObject, ValuePath, brief
@@ -46,7 +46,7 @@ _EXPECTED: dict[str, Callable[[JsonObject], str]] = {
 }
 
 
-def explain(errors: Iterable[ValidationError], errors_at: ErrorsAt = lambda *_: ()) -> list[Fault]:
+def explain(errors: Iterable[ValidationError], errors_at: ErrorsAt = lambda *_: ()) -> list[ValidationIssue]:
     faults = (fault for error in errors for fault in _explain(error, (), errors_at))
     return list(dict.fromkeys(islice(faults, MOST_FAULTS)))
 
@@ -56,7 +56,7 @@ def _postponed(error: ValidationError) -> str | None:
     return negated.get(POSTPONED) if isinstance(negated, dict) else None
 
 
-def _explain(error: ValidationError, base: ValuePath, errors_at: ErrorsAt) -> Iterator[Fault]:
+def _explain(error: ValidationError, base: ValuePath, errors_at: ErrorsAt) -> Iterator[ValidationIssue]:
     """`base` is the path of the value that the error's own path starts from."""
     path, keyword = (*base, *error.instance_path), error.kind.name
     branches: list[list[ValidationError]] = getattr(error.kind, "context", [])
@@ -69,17 +69,17 @@ def _explain(error: ValidationError, base: ValuePath, errors_at: ErrorsAt) -> It
         depth = len(error.instance_path)
         yield from _explain_union(error, path, [_Branch.of(b, depth, errors_at) for b in branches], errors_at)
     elif branches:
-        yield Fault(path, "fits more than one choice, and exactly one is allowed")
+        yield ValidationIssue(path, "fits more than one choice, and exactly one is allowed")
     elif keyword == "required":
-        yield Fault((*path, error.kind.as_dict()["property"]), "is required")
+        yield ValidationIssue((*path, error.kind.as_dict()["property"]), "is required")
     elif keyword in ("additionalProperties", "unevaluatedProperties"):
         for name in error.kind.as_dict()["unexpected"]:
-            yield Fault((*path, name), "is not allowed here")
+            yield ValidationIssue((*path, name), "is not allowed here")
     elif keyword in _EXPECTED:
         expected = _EXPECTED[keyword](error.kind.as_dict())
-        yield Fault(path, f"expected {expected}, got {brief(error.instance)}")
+        yield ValidationIssue(path, f"expected {expected}, got {brief(error.instance)}")
     else:
-        yield Fault(path, clip(error.message, 200))
+        yield ValidationIssue(path, clip(error.message, 200))
 
 
 class _Branch(list[tuple[ValuePath, ValidationError]]):
@@ -114,12 +114,12 @@ class _Branch(list[tuple[ValuePath, ValidationError]]):
 
 def _explain_union(
     error: ValidationError, path: ValuePath, branches: list[_Branch], errors_at: ErrorsAt
-) -> Iterator[Fault]:
+) -> Iterator[ValidationIssue]:
     """Explain the branch that the value was most likely meant for."""
     candidates = [branch for branch in branches if not branch.wanted_kinds]
     if not candidates:
         expected = _kinds(name for branch in branches for name in branch.wanted_kinds)
-        yield Fault(path, f"expected {expected}, got {brief(error.instance)}")
+        yield ValidationIssue(path, f"expected {expected}, got {brief(error.instance)}")
     elif len(candidates) > 1 and (choices := _shared_choice(candidates, path)):
         yield choices
     else:
@@ -128,7 +128,7 @@ def _explain_union(
             yield from _explain(inner, whole[: len(whole) - len(inner.instance_path)], errors_at)
 
 
-def _shared_choice(branches: list[_Branch], path: ValuePath) -> Fault | None:
+def _shared_choice(branches: list[_Branch], path: ValuePath) -> ValidationIssue | None:
     """One fault for all branches, when each wants its own constant at the same place."""
     found = [branch.wrong_constants[0] for branch in branches if branch.wrong_constants]
     if len(found) < len(branches) or len({within for within, _ in found}) > 1:
@@ -136,4 +136,4 @@ def _shared_choice(branches: list[_Branch], path: ValuePath) -> Fault | None:
     details = [error.kind.as_dict() for _, error in found]
     allowed = [value for d in details for value in d.get("options", [d.get("expected_value")])]
     within, first = found[0]
-    return Fault((*path, *within), f"expected {_choices(allowed)}, got {brief(first.instance)}")
+    return ValidationIssue((*path, *within), f"expected {_choices(allowed)}, got {brief(first.instance)}")

@@ -68,7 +68,12 @@ class PropertyMap:
 
 
 def _mentions(shape: Shape) -> list[Mention]:
-    return [(node, name) for variant in shape.objects for node in variant.speakers for name in node.mentioned]
+    return [
+        (node, name)
+        for variant in shape.objects
+        for node in variant.applicable_schemas
+        for name in node.mentioned
+    ]
 
 
 def _renamable(schema: Schema) -> set[Mention]:

@@ -4,14 +4,14 @@ import json
 import re
 from functools import cached_property, partial
 
-from mcp_notebook.errors import Fault, SchemaError
+from mcp_notebook.errors import SchemaError, ValidationIssue
 from mcp_notebook.masking import well_formed
 from mcp_notebook.schema import dialects
 from mcp_notebook.schema.dialects import Dialect
 from mcp_notebook.schema.faults import explain
-from mcp_notebook.schema.mending import mended
 from mcp_notebook.schema.node import Node
 from mcp_notebook.schema.reader import DEEPEST_SCHEMA, Flaw, Malformed, Reader
+from mcp_notebook.schema.repair import mended
 from mcp_notebook.schema.shape import Shape, Shapes
 from mcp_notebook.schema.validation import Validator, is_quick
 from mcp_notebook.schema.validation_process import PROCESS, TookTooLong
@@ -69,7 +69,7 @@ class Schema:
     def _root_among(self, shapes: Shapes) -> Shape:
         return shapes.any_of([(self.root,)], self.kinds)
 
-    def faults(self, value: Json) -> list[Fault]:
+    def faults(self, value: Json) -> list[ValidationIssue]:
         """Why the value does not fit; empty if it does. Raises `SchemaError` if that cannot be told."""
         return self._validator.faults(value) if self._is_quick else PROCESS.faults(self._validator, value)
 

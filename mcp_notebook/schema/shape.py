@@ -249,7 +249,7 @@ class Variant:
         return self._branch.meaning
 
     @property
-    def speakers(self) -> Sequence[Node]:
+    def applicable_schemas(self) -> Sequence[Node]:
         """Every subschema that may have a say on such a value."""
         return self.nodes + self._branch.sometimes
 
@@ -287,12 +287,12 @@ class Variant:
 
     @cached_property
     def has_parts(self) -> bool:
-        return _has_parts(self.speakers, self.kinds)
+        return _has_parts(self.applicable_schemas, self.kinds)
 
     @cached_property
     def names(self) -> dict[str, None]:
-        speakers = self.speakers if "object" in self.kinds else ()
-        return dict.fromkeys(name for node in speakers for name in node.mentioned)
+        applicable_schemas = self.applicable_schemas if "object" in self.kinds else ()
+        return dict.fromkeys(name for node in applicable_schemas for name in node.mentioned)
 
     @cached_property
     def required(self) -> frozenset[str]:
@@ -317,7 +317,7 @@ class Variant:
         """Whether unlisted keys are welcome: the schema says so, or lists none."""
         if any(node.forbids_extras for node in self.nodes):
             return False
-        return not self.lists_keys or any(node.invites_extras for node in self.speakers)
+        return not self.lists_keys or any(node.invites_extras for node in self.applicable_schemas)
 
     @property
     def other(self) -> Shape | None:

@@ -15,7 +15,7 @@ from urllib.parse import quote
 
 import jsonschema_rs
 
-from mcp_notebook.errors import Fault, SchemaError
+from mcp_notebook.errors import SchemaError, ValidationIssue
 from mcp_notebook.schema import keywords
 from mcp_notebook.schema.dialects import Dialect
 from mcp_notebook.schema.faults import POSTPONED, explain
@@ -84,14 +84,16 @@ class Validator:
         with _as_schema_error():
             return self._at(pointer, explains=False).is_valid(value)
 
-    def faults(self, value: Json) -> list[Fault]:
+    def faults(self, value: Json) -> list[ValidationIssue]:
         def errors_at(pointer: str, part: Json) -> Iterator[jsonschema_rs.ValidationError]:
             return self._at(pointer, explains=True).iter_errors(part)
 
         if self.accepts("", value):
             return []
         with _as_schema_error():
-            return explain(errors_at("", value), errors_at) or [Fault((), "does not fit the schema")]
+            return explain(errors_at("", value), errors_at) or [
+                ValidationIssue((), "does not fit the schema")
+            ]
 
     def _at(self, pointer: str, *, explains: bool) -> jsonschema_rs.Validator:
         key = (pointer, explains and bool(self.postponed))

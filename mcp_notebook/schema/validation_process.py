@@ -13,7 +13,7 @@ import threading
 from functools import lru_cache
 from typing import IO, cast
 
-from mcp_notebook.errors import Fault, SchemaError
+from mcp_notebook.errors import SchemaError, ValidationIssue
 from mcp_notebook.masking import KNOWN
 from mcp_notebook.schema.validation import Validator
 from mcp_notebook.text.values import Json
@@ -43,8 +43,8 @@ class ValidationProcess:
     def accepts(self, validator: Validator, pointer: str, value: Json) -> bool:
         return bool(self._ask(validator, pointer, value))
 
-    def faults(self, validator: Validator, value: Json) -> list[Fault]:
-        return [Fault(*fault) for fault in self._ask(validator, None, value)]
+    def faults(self, validator: Validator, value: Json) -> list[ValidationIssue]:
+        return [ValidationIssue(*fault) for fault in self._ask(validator, None, value)]
 
     def stop(self) -> None:
         with self._lock:

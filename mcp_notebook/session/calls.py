@@ -4,11 +4,11 @@ import json
 from dataclasses import dataclass, replace
 
 from mcp_notebook.catalog.arguments import prepare
-from mcp_notebook.catalog.reply import failure, is_error, is_structured
 from mcp_notebook.catalog.tool import Tool
-from mcp_notebook.client.exchange import Exchange, User
+from mcp_notebook.client.request_context import CallHandler, RequestContext
 from mcp_notebook.display.replies import reason_of
 from mcp_notebook.errors import CallTimeout, InvalidArguments, SchemaError, ToolError
+from mcp_notebook.results.reply import failure, is_error, is_structured
 from mcp_notebook.session.history import Call, History
 from mcp_notebook.session.result import Result
 from mcp_notebook.session.server import Server
@@ -32,23 +32,28 @@ DEFAULT_OPTIONS = CallOptions()
 
 
 async def call(
-    history: History, server: Server, tool: Tool, arguments: object, user: User, options: CallOptions
+    history: History,
+    server: Server,
+    tool: Tool,
+    arguments: object,
+    handler: CallHandler,
+    options: CallOptions,
 ) -> Result:
     """Validate, send, check and log one call."""
-    exchange = Exchange(options.timeout or server.settings.timeout, user)
-    logged = Call(server.name, server.number, "tool", tool.name, exchange.messages)
+    context = RequestContext(options.timeout or server.settings.timeout, handler)
+    logged = Call(server.name, server.number, "tool", tool.name, context.messages)
     with history.logging(logged, server.on_call):
-        user.started(logged.number)
+        handler.started(logged.number)
         try:
             wire = arguments if options.is_prepared else prepared(server, tool, arguments, options)
         except InvalidArguments as error:
             logged.arguments_text = json.dumps(error.arguments)
             raise
         logged.arguments_text, logged.was_sent = json.dumps(wire), True
-        result, refusal = await _send(server, tool, wire, exchange)
+        result, refusal = await _send(server, tool, wire, context)
         if options.validate and not is_error(result) and (misfit := _misfit(server, tool, result)):
             result = replace(result, warnings=(*result.warnings, misfit))
-        logged.keep(result, None if refusal else exchange.answer_text)
+        logged.keep(result, None if refusal else context.answer_text)
         if is_error(result):
             raise _tool_error(server, tool, result, refusal) from refusal
         return result
@@ -75,12 +80,12 @@ def prepared(server: Server, tool: Tool, arguments: object, options: CallOptions
 
 
 async def _send(
-    server: Server, tool: Tool, wire: object, exchange: Exchange
+    server: Server, tool: Tool, wire: object, context: RequestContext
 ) -> tuple[Result, ToolError | None]:
     """A protocol error reads best as a failed result, so it is given both ways."""
     refusal = None
     try:
-        raw = await server.connection.request("tools/call", {"name": tool.name, "arguments": wire}, exchange)
+        raw = await server.connection.request("tools/call", {"name": tool.name, "arguments": wire}, context)
     except ToolError as error:
         raw, refusal = failure(str(error)), error
     except CallTimeout as error:
@@ -88,7 +93,7 @@ async def _send(
             note = "A notebook's tool needs the kernel's thread, so no cell may be busy with other work."
             raise CallTimeout(f"{error}\n{note}") from error
         raise
-    return Result(raw, exchange.warnings, server.connection.is_replay, tool.output), refusal
+    return Result(raw, context.warnings, server.connection.is_replay, tool.output), refusal
 
 
 def _tool_error(server: Server, tool: Tool, result: Result, refusal: ToolError | None) -> ToolError:

@@ -4,10 +4,10 @@ import asyncio
 import getpass
 import sys
 
-from mcp_notebook.client.exchange import Answer, Progress, Question, User
+from mcp_notebook.client.request_context import Answer, CallHandler, Elicitation, Progress
 from mcp_notebook.client.waiting import Mailbox
 from mcp_notebook.masking import printable
-from mcp_notebook.session.interview import YES, Interview
+from mcp_notebook.session.elicitation import YES, ElicitationPrompt
 
 
 class ProgressBar:
@@ -49,7 +49,7 @@ class Console:
         return ProgressBar()
 
 
-class ConsoleUser(User):
+class ConsoleHandler(CallHandler):
     """The user behind one waiting call. What they see and type happens on the thread that waits."""
 
     def __init__(self, console: Console, mailbox: Mailbox, label: str, *, can_answer: bool) -> None:
@@ -81,14 +81,14 @@ class ConsoleUser(User):
             return None
         return await self.mailbox.run(lambda: self._console.ask(prompt, is_password=True))
 
-    async def answer(self, question: Question) -> Answer:
+    async def answer(self, question: Elicitation) -> Answer:
         if not self.can_answer:
             self.tell(f"{question.server} asked a question, which was declined, as nobody can answer here.")
             return "decline"
-        interview = Interview(question, self._console.ask)
+        prompt = ElicitationPrompt(question, self._console.ask)
         try:
-            return await self.mailbox.run(interview.hold)
+            return await self.mailbox.run(prompt.hold)
         except asyncio.CancelledError:
-            interview.is_withdrawn = True
+            prompt.is_withdrawn = True
             self.tell(f"The question from {question.server} was withdrawn, so no answer was sent.")
             raise

@@ -12,12 +12,12 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Literal
 
-from mcp_notebook.client import frames
-from mcp_notebook.client.exchange import Message
+from mcp_notebook.client import framing
+from mcp_notebook.client.request_context import Message
 from mcp_notebook.errors import McpNotebookError
 from mcp_notebook.masking import mask_json
 from mcp_notebook.session.result import Result
-from mcp_notebook.session.snapshot import RecordedCall
+from mcp_notebook.snapshots.snapshot import RecordedCall
 from mcp_notebook.text.values import JsonObject
 
 MOST_CALLS = 1_000
@@ -75,7 +75,7 @@ class Call:
         """A copy of what its caller got, as it was then."""
         if self._empty_result is None or self._answer_text is None:
             return None
-        return replace(self._empty_result, raw=frames.parse(self._answer_text)["result"])
+        return replace(self._empty_result, raw=framing.parse(self._answer_text)["result"])
 
     def recorded(self) -> RecordedCall:
         """As it happened. Whoever stores or shows it masks it."""

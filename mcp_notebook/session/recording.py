@@ -5,12 +5,12 @@ from contextvars import ContextVar
 from dataclasses import replace
 from pathlib import Path
 
-from mcp_notebook.catalog.offerings import LISTED
-from mcp_notebook.client.exchange import User
+from mcp_notebook.catalog.resource_diff import LISTED
+from mcp_notebook.client.request_context import CallHandler
 from mcp_notebook.errors import McpNotebookError
-from mcp_notebook.session import snapshot
 from mcp_notebook.session.server import Server
-from mcp_notebook.session.snapshot import RecordedCall, Snapshot
+from mcp_notebook.snapshots import snapshot
+from mcp_notebook.snapshots.snapshot import RecordedCall, Snapshot
 from mcp_notebook.text.phrases import counted
 
 IS_RETEST: ContextVar[bool] = ContextVar("is retest", default=False)
@@ -22,14 +22,14 @@ def tools_of(server: Server) -> Snapshot:
     return Snapshot(dict(server.connection.info), [tool.served for tool in server.catalog.tools.values()])
 
 
-async def snapshot_of(server: Server, user: User) -> Snapshot:
+async def snapshot_of(server: Server, handler: CallHandler) -> Snapshot:
     """With no calls. A list that the server fails to give is left out, and named in the `warning`."""
     if isinstance(saved := getattr(server.connection, "snapshot", None), Snapshot):
         return replace(saved, tools=tools_of(server).tools, calls=(), warning=None)
     listings, warning = {}, None
     for kind, (noun, _) in LISTED.items():
         try:
-            listings[kind] = await server.listing(kind, user)
+            listings[kind] = await server.listing(kind, handler)
         except McpNotebookError as error:
             warning = f"The {noun}s of {server.name} are left out, as they could not be listed. {error}"
     return replace(tools_of(server), listings=listings, warning=warning)

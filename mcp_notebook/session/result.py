@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from mcp_notebook.catalog.reply import Data, Reply, key_in, spelt_key
-from mcp_notebook.catalog.tables import table_of
 from mcp_notebook.display.replies import reply_view
 from mcp_notebook.errors import UnknownName
+from mcp_notebook.results.dataframe import data_frame as data_frame
+from mcp_notebook.results.dataframe import frame_of
+from mcp_notebook.results.reply import Data, Reply, key_in, spelt_key
+from mcp_notebook.results.rows import table_of
 from mcp_notebook.schema.schema import Schema
 from mcp_notebook.schema.shape import Shape
-from mcp_notebook.session.frames import data_frame as data_frame
-from mcp_notebook.session.frames import frame_of
 from mcp_notebook.text.conversion import Convertible
 from mcp_notebook.text.values import Json, JsonObject
 

@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from mcp_notebook.catalog.reply import Reply, is_error, is_structured, payload, text_block
 from mcp_notebook.catalog.selection import matches
-from mcp_notebook.client.exchange import Exchange, User
+from mcp_notebook.client.request_context import CallHandler, RequestContext
 from mcp_notebook.errors import McpNotebookError, ToolError
 from mcp_notebook.masking import MASK, mask_json
+from mcp_notebook.results.reply import Reply, is_error, is_structured, payload, text_block
 from mcp_notebook.session.calls import CallOptions
 from mcp_notebook.session.recording import IS_RETEST
 from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import Session
-from mcp_notebook.session.snapshot import RecordedCall
+from mcp_notebook.snapshots.snapshot import RecordedCall
 from mcp_notebook.text.differences import Difference, differences
 from mcp_notebook.text.values import Json, JsonObject, canonical, sendable
 
@@ -41,7 +41,7 @@ async def retest(
     session: Session,
     server: Server,
     calls: Sequence[RecordedCall],
-    user: User,
+    handler: CallHandler,
     *,
     allow: Sequence[str],
     ignore: Sequence[str],
@@ -49,7 +49,7 @@ async def retest(
     """One call at a time, in the recorded order."""
     if server.connection.is_replay:  # a fresh copy, so that both are replayed from their first call
         server = Server(server.settings, lambda _: None)
-        await server.open(user)
+        await server.open(handler)
     outcomes, token = [], IS_RETEST.set(True)
     try:
         for call in calls:
@@ -58,7 +58,7 @@ async def retest(
             elif is_gone(server, call):
                 outcomes.append(Outcome(call, failed="The server no longer has this tool."))
             else:
-                outcomes.append(await _retest_one(session, server, call, user, ignore))
+                outcomes.append(await _retest_one(session, server, call, handler, ignore))
     finally:
         IS_RETEST.reset(token)
     return outcomes
@@ -81,10 +81,10 @@ def _why_skipped(server: Server, call: RecordedCall, allow: Sequence[str]) -> st
 
 
 async def _retest_one(
-    session: Session, server: Server, call: RecordedCall, user: User, ignore: Sequence[str]
+    session: Session, server: Server, call: RecordedCall, handler: CallHandler, ignore: Sequence[str]
 ) -> Outcome:
     try:
-        raw = await _request(session, server, call, user)
+        raw = await _request(session, server, call, handler)
         again = replace(call, result=sendable(mask_json(raw)), error=None)
     except ToolError as error:
         again = replace(call, result=None, error={"kind": "ToolError", "message": str(error)})
@@ -97,12 +97,14 @@ async def _retest_one(
     return Outcome(call, again=again, differences=kept, ignored=ignored)
 
 
-async def _request(session: Session, server: Server, call: RecordedCall, user: User) -> JsonObject:
+async def _request(session: Session, server: Server, call: RecordedCall, handler: CallHandler) -> JsonObject:
     if call.kind != "tool":
-        return await server.connection.request(*call.request, Exchange(server.settings.timeout, user))
+        return await server.connection.request(
+            *call.request, RequestContext(server.settings.timeout, handler)
+        )
     tool = server.catalog.tools[call.name]
     try:
-        return (await session.call(server, tool, call.arguments, user, _AS_RECORDED)).raw
+        return (await session.call(server, tool, call.arguments, handler, _AS_RECORDED)).raw
     except ToolError as error:
         return dict(error.result.raw)
 

@@ -9,19 +9,19 @@ from pathlib import Path
 from typing import Any, Literal
 
 from mcp_notebook.catalog.catalog import Catalog
-from mcp_notebook.catalog.reply import text_block
 from mcp_notebook.client.connection import Connection
-from mcp_notebook.client.exchange import Exchange, User
-from mcp_notebook.client.live import LiveConnection
 from mcp_notebook.client.locations import SCRIPT_SUFFIXES
+from mcp_notebook.client.reconnect import LiveConnection
+from mcp_notebook.client.request_context import CallHandler, RequestContext
 from mcp_notebook.client.sdk.templates import expanded
 from mcp_notebook.client.sdk.templates import template_variables as template_variables
 from mcp_notebook.client.settings import ServerSettings
 from mcp_notebook.errors import ToolError
 from mcp_notebook.masking import KNOWN
+from mcp_notebook.results.reply import text_block
 from mcp_notebook.session.history import Call, History
-from mcp_notebook.session.replay import SavedConnection
 from mcp_notebook.session.result import Result
+from mcp_notebook.snapshots.replay import SavedConnection
 from mcp_notebook.text.values import Json, JsonObject
 
 _numbers = itertools.count(1)
@@ -63,12 +63,12 @@ class Server:
         scripts = (file for file in self.settings.files() if file.suffix in SCRIPT_SUFFIXES)
         return [script for script in scripts if script.stat().st_mtime > self._opened_at]
 
-    async def open(self, user: User) -> None:
+    async def open(self, handler: CallHandler) -> None:
         self._opened_at = time.time()
-        await self.connection.open(Exchange(self.settings.connect_timeout, user), self._take_tools)
+        await self.connection.open(RequestContext(self.settings.connect_timeout, handler), self._take_tools)
 
     async def refresh(self) -> None:
-        listed = await self.connection.request("tools/list", {}, Exchange(self.settings.timeout))
+        listed = await self.connection.request("tools/list", {}, RequestContext(self.settings.timeout))
         await self._take_tools(listed["tools"])
 
     async def _take_tools(self, definitions: list[Json]) -> None:
@@ -90,40 +90,42 @@ class Server:
     def offers(self, capability: str) -> bool:
         return capability in self.connection.info.get("capabilities", {})
 
-    async def listing(self, kind: str, user: User) -> list[JsonObject]:
+    async def listing(self, kind: str, handler: CallHandler) -> list[JsonObject]:
         """The `resources`, `resourceTemplates` or `prompts`, as the server describes them."""
         capability, method = _LISTS[kind]
         try:
-            listed = (await self._request(method, {}, user))[kind] if self.offers(capability) else []
+            listed = (await self._request(method, {}, handler))[kind] if self.offers(capability) else []
         except ToolError:
             if kind != "resourceTemplates":  # many servers with resources lack this one method
                 raise
             return []
         return [entry for entry in listed if isinstance(entry, dict)]
 
-    async def read_resource(self, uri: str, variables: JsonObject, user: User) -> Result:
-        return await self._fetch("resource", expanded(uri, variables), {}, user)
+    async def read_resource(self, uri: str, variables: JsonObject, handler: CallHandler) -> Result:
+        return await self._fetch("resource", expanded(uri, variables), {}, handler)
 
-    async def get_prompt(self, name: str, arguments: JsonObject, user: User) -> Result:
-        return await self._fetch("prompt", name, {key: str(value) for key, value in arguments.items()}, user)
+    async def get_prompt(self, name: str, arguments: JsonObject, handler: CallHandler) -> Result:
+        return await self._fetch(
+            "prompt", name, {key: str(value) for key, value in arguments.items()}, handler
+        )
 
     async def _fetch(
-        self, kind: Literal["resource", "prompt"], name: str, arguments: JsonObject, user: User
+        self, kind: Literal["resource", "prompt"], name: str, arguments: JsonObject, handler: CallHandler
     ) -> Result:
         """Read a resource or get a prompt, and log that like a call."""
-        exchange = Exchange(self.settings.timeout, user)
-        logged = Call(self.name, self.number, kind, name, exchange.messages, was_sent=True)
+        context = RequestContext(self.settings.timeout, handler)
+        logged = Call(self.name, self.number, kind, name, context.messages, was_sent=True)
         logged.arguments_text = json.dumps(arguments)
         with self._history.logging(logged, self.on_call):
-            user.started(logged.number)
+            handler.started(logged.number)
             if kind == "resource":
-                raw = await self.connection.request("resources/read", {"uri": name}, exchange)
+                raw = await self.connection.request("resources/read", {"uri": name}, context)
                 blocks = [_resource_block(item) for item in _objects(raw.get("contents"))]
             else:
                 params = {"name": name, "arguments": arguments}
-                raw = await self.connection.request("prompts/get", params, exchange)
+                raw = await self.connection.request("prompts/get", params, context)
                 blocks = [message.get("content") for message in _objects(raw.get("messages"))]
-            result = Result(raw | {"content": blocks}, exchange.warnings, self.connection.is_replay)
+            result = Result(raw | {"content": blocks}, context.warnings, self.connection.is_replay)
             logged.keep(result, None)
             return result
 
@@ -134,7 +136,7 @@ class Server:
         argument: str,
         typed: str,
         others: JsonObject,
-        user: User,
+        handler: CallHandler,
     ) -> list[str]:
         """What the server suggests for an argument of a prompt, or a variable of a resource template."""
         if self.connection.is_replay or not self.offers(f"{kind}s"):
@@ -145,7 +147,7 @@ class Server:
             "context": {"arguments": {key: str(value) for key, value in others.items()}},
         }
         try:
-            found = (await self._request("completion/complete", params, user)).get("completion")
+            found = (await self._request("completion/complete", params, handler)).get("completion")
         except ToolError:
             if self.offers("completions"):  # the first protocol had the method, but not the capability
                 raise
@@ -153,8 +155,8 @@ class Server:
         values = found.get("values") if isinstance(found, dict) else None
         return [str(value) for value in values] if isinstance(values, list) else []
 
-    async def _request(self, method: str, params: JsonObject, user: User) -> JsonObject:
-        return await self.connection.request(method, params, Exchange(self.settings.timeout, user))
+    async def _request(self, method: str, params: JsonObject, handler: CallHandler) -> JsonObject:
+        return await self.connection.request(method, params, RequestContext(self.settings.timeout, handler))
 
 
 def _connection_for(settings: ServerSettings) -> Connection:

@@ -9,31 +9,31 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mcp_notebook.catalog.catalog import Catalog
-from mcp_notebook.catalog.inference import with_shown_types
-from mcp_notebook.catalog.reply import Reply, is_error
 from mcp_notebook.catalog.selection import find_server
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.client.addresses import Command, Url
-from mcp_notebook.client.exchange import NOBODY, User
+from mcp_notebook.client.request_context import NOBODY, CallHandler
 from mcp_notebook.client.settings import DEFAULT_TIMEOUT, ServerSettings
 from mcp_notebook.client.waiting import Mailbox, wait, wait_async
 from mcp_notebook.errors import UsageError
+from mcp_notebook.results.inference import with_shown_types
+from mcp_notebook.results.reply import Reply, is_error
 from mcp_notebook.schema.properties import Properties
 from mcp_notebook.session import calls
 from mcp_notebook.session.calls import DEFAULT_OPTIONS, CallOptions
-from mcp_notebook.session.console import Console, ConsoleUser
+from mcp_notebook.session.console import Console, ConsoleHandler
 from mcp_notebook.session.history import Call, History
 from mcp_notebook.session.recording import Recorder, snapshot_of, tools_of
-from mcp_notebook.session.replay import SavedConnection
 from mcp_notebook.session.result import Result
 from mcp_notebook.session.server import Server
-from mcp_notebook.session.snapshot import RecordedCall
+from mcp_notebook.snapshots.replay import SavedConnection
+from mcp_notebook.snapshots.snapshot import RecordedCall
 from mcp_notebook.targets.cache import TypeCache
 
 REPLAY_VARIABLE = "MCP_NOTEBOOK_REPLAY"
 
 T = TypeVar("T")
-UserWork = Callable[[ConsoleUser], Coroutine[Any, Any, T]]
+Work = Callable[[ConsoleHandler], Coroutine[Any, Any, T]]
 
 
 class Session:
@@ -75,45 +75,43 @@ class Session:
 
         return unsubscribe
 
-    def wait(self, work: UserWork[T], label: str = "") -> T:
+    def wait(self, work: Work[T], label: str = "") -> T:
         """Block until `work` ends, showing its progress and asking its questions on this thread."""
         with self._attending(work, label) as attended:
             return wait(attended)
 
-    async def wait_async(self, work: UserWork[T], label: str = "") -> T:
+    async def wait_async(self, work: Work[T], label: str = "") -> T:
         with self._attending(work, label) as attended:
             return await wait_async(attended)
 
     @contextmanager
-    def _attending(
-        self, work: UserWork[T], label: str
-    ) -> Iterator[Callable[[Mailbox], Coroutine[Any, Any, T]]]:
-        users: list[ConsoleUser] = []
+    def _attending(self, work: Work[T], label: str) -> Iterator[Callable[[Mailbox], Coroutine[Any, Any, T]]]:
+        handlers: list[ConsoleHandler] = []
 
         def start(mailbox: Mailbox) -> Coroutine[Any, Any, T]:
             can_answer = threading.current_thread() is threading.main_thread() and self.console.can_ask
-            users.append(ConsoleUser(self.console, mailbox, label, can_answer=can_answer))
-            return work(users[0])
+            handlers.append(ConsoleHandler(self.console, mailbox, label, can_answer=can_answer))
+            return work(handlers[0])
 
         try:
             yield start
         finally:
-            for user in users:
-                user.close()
+            for handler in handlers:
+                handler.close()
 
     async def attach(
-        self, settings: ServerSettings, user: User = NOBODY, *, restart: bool = False
+        self, settings: ServerSettings, handler: CallHandler = NOBODY, *, restart: bool = False
     ) -> tuple[Server, bool]:
         """The server, and whether it is new. One that is replaced stays until its successor is up."""
         old = self.servers.get(settings.name)
         if old and old.settings == settings and not isinstance(settings.target, Path):
             is_kept = old.connection.state == "connected" and not restart
             if not is_kept:
-                await self.restart(old, user)
+                await self.restart(old, handler)
             elif old.connection.transport == "object":  # which a cell may have given more tools
                 await old.refresh()
             return old, not is_kept
-        server = await self._start(settings, old, user)
+        server = await self._start(settings, old, handler)
         old = self.servers.get(settings.name)
         self.servers = self.servers | {settings.name: server}
         self._changed()
@@ -121,7 +119,7 @@ class Session:
             await old.connection.close()
         return server, True
 
-    async def _start(self, settings: ServerSettings, old: Server | None, user: User) -> Server:
+    async def _start(self, settings: ServerSettings, old: Server | None, handler: CallHandler) -> Server:
         if settings.record and (other := self.recorded_to(settings.record)) and other is not old:
             raise UsageError(
                 f"{other.name} is being recorded to {settings.record.name}. Choose another file."
@@ -133,9 +131,9 @@ class Session:
             if isinstance(settings.target, Command):  # two copies could fight over a port or a lock file
                 await old.connection.release()
         try:
-            await server.open(user)
+            await server.open(handler)
             if settings.record:
-                await self._record(server, settings.record, user)
+                await self._record(server, settings.record, handler)
         except BaseException:
             await server.connection.close()
             raise
@@ -145,15 +143,15 @@ class Session:
             self._recorders.pop(old.number, None)
         return server
 
-    async def restart(self, server: Server, user: User) -> None:
+    async def restart(self, server: Server, handler: CallHandler) -> None:
         """With the same settings. If that fails, the server stays attached, and its next call tries again."""
         await server.connection.release()
-        await server.open(user)
+        await server.open(handler)
         if server.settings.record:
-            await self._record(server, server.settings.record, user)
+            await self._record(server, server.settings.record, handler)
 
-    async def _record(self, server: Server, path: Path, user: User) -> None:
-        offered = await snapshot_of(server, user)
+    async def _record(self, server: Server, path: Path, handler: CallHandler) -> None:
+        offered = await snapshot_of(server, handler)
         if offered.warning:
             self.console.tell(f"Warning: {offered.warning}")
         if (recorder := self._recorders.get(server.number)) and recorder.path == path:
@@ -195,10 +193,10 @@ class Session:
         server: Server,
         tool: Tool,
         arguments: object,
-        user: User,
+        handler: CallHandler,
         options: CallOptions = DEFAULT_OPTIONS,
     ) -> Result:
-        return await calls.call(self.history, server, tool, arguments, user, options)
+        return await calls.call(self.history, server, tool, arguments, handler, options)
 
     def recorded_calls(self, server: Server) -> list[RecordedCall]:
         """The calls that a snapshot of this server would replay."""

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, MappingView
 from itertools import islice
 from typing import Any, TypeAlias
 
-from mcp_notebook.errors import Fault, McpNotebookWarning, UsageError
+from mcp_notebook.errors import McpNotebookWarning, UsageError, ValidationIssue
 from mcp_notebook.text.values import ALL_KINDS, Json, JsonObject, ValuePath
 
 DEEPEST_VALUE = 100
@@ -43,7 +43,7 @@ class Row(dict[str, Any]):
 
 def plain_json(
     value: object,
-    faults: list[Fault],
+    faults: list[ValidationIssue],
     path: ValuePath = (),
     *,
     wanted: Wanted = lambda _: ALL_KINDS,
@@ -57,7 +57,9 @@ def plain_json(
     try:
         return conversion.convert(value, path, is_row)
     except RecursionError:
-        faults.append(Fault(conversion.too_deep or path, f"is nested more than {DEEPEST_VALUE} levels deep"))
+        faults.append(
+            ValidationIssue(conversion.too_deep or path, f"is nested more than {DEEPEST_VALUE} levels deep")
+        )
         return None
 
 
@@ -114,21 +116,24 @@ def rows_of(table: Any, name: str) -> list[JsonObject]:
             raise UsageError(f"{name} must be a DataFrame or a list of records, not a {kind}.")
         # As a record, a model has its computed fields.
         table = [row.model_dump(by_alias=True) if hasattr(row, "model_dump") else row for row in table]
-    found: list[Fault] = []
+    found: list[ValidationIssue] = []
     rows: list[JsonObject] = plain_json(table, found, (name,), is_row=True)
     faults = [fault for fault in found if not fault.message.endswith(_INFINITE)] or [
-        Fault((name, at), "is not a record") for at, row in enumerate(rows) if not isinstance(row, dict)
+        ValidationIssue((name, at), "is not a record")
+        for at, row in enumerate(rows)
+        if not isinstance(row, dict)
     ]
     if faults:
         raise UsageError(f"{faults[0]}. Convert it, or leave it out.")
     if found:
-        note = f"{Fault(found[0].path, 'is infinite')}, which JSON cannot say. Each such value became null."
+        first = ValidationIssue(found[0].path, "is infinite")
+        note = f"{first}, which JSON cannot say. Each such value became null."
         warnings.warn(note, McpNotebookWarning, stacklevel=2)
     return rows
 
 
 class _Conversion:
-    def __init__(self, faults: list[Fault], wanted: Wanted) -> None:
+    def __init__(self, faults: list[ValidationIssue], wanted: Wanted) -> None:
         self._faults = faults
         self._wanted = wanted
         self.too_deep: ValuePath = ()
@@ -160,7 +165,7 @@ class _Conversion:
         return self.convert(simpler, path, in_table or bool(getattr(value, "shape", ())))
 
     def _refuse(self, path: ValuePath, message: str) -> Json:
-        self._faults.append(Fault(path, message))
+        self._faults.append(ValidationIssue(path, message))
 
     def _scalar(self, value: Any, path: ValuePath) -> Json:
         if type(value) is str and not value.isascii() and not _is_unicode(value):

@@ -15,17 +15,17 @@ from hypothesis import strategies as st
 from mcp_notebook import McpNotebookError, connect, disconnect, tools
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.client import diagnosis
-from mcp_notebook.client.exchange import Exchange
 from mcp_notebook.client.failures import Failure
-from mcp_notebook.client.frames import Frame, parse, read_frames
+from mcp_notebook.client.framing import Frame, parse, read_frames
 from mcp_notebook.client.process import STDOUT
+from mcp_notebook.client.request_context import RequestContext
 from mcp_notebook.client.sdk.local import stdio_transport
 from mcp_notebook.client.sdk.session import McpSession
 from mcp_notebook.client.server_log import ServerLog
 from mcp_notebook.client.settings import ServerSettings
 from mcp_notebook.client.stdio import StdioServer
-from mcp_notebook.local.demo import DEMO
 from mcp_notebook.session.result import Result
+from mcp_notebook.sources.local.demo import DEMO
 
 METHODS = """ping roots/list elicitation/create notifications/progress notifications/message
 notifications/cancelled notifications/tools/list_changed notifications/subscriptions/acknowledged""".split()  # noqa: SIM905
@@ -100,7 +100,7 @@ def test_the_text_of_a_frame_gives_its_fields_again(output):
 
 async def two_requests(method, output):
     """The first is answered with `output`, and then soundly. Only the server's pipes are left out."""
-    log, exchange = ServerLog(), Exchange(10)
+    log, exchange = ServerLog(), RequestContext(10)
     stdio, session = StdioServer("s", log), McpSession(ServerSettings("s", DEMO), log, lambda _: None)
 
     def write(line):

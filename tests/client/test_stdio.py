@@ -20,7 +20,7 @@ from mcp_notebook import (
     tools,
 )
 from mcp_notebook.api import session
-from mcp_notebook.client import exchange, stdio
+from mcp_notebook.client import request_context, stdio
 from mcp_notebook.client.addresses import Command
 from mcp_notebook.client.launching import launch_of
 from mcp_notebook.errors import McpNotebookWarning, UsageError
@@ -117,7 +117,7 @@ def test_a_call_with_no_whole_answer_times_out_and_is_cancelled(era, tool):
 
 
 def test_a_server_that_stays_frozen_is_restarted(monkeypatch):
-    monkeypatch.setattr("mcp_notebook.client.live._PROBE_PATIENCE", 0.3)
+    monkeypatch.setattr("mcp_notebook.client.reconnect._PROBE_PATIENCE", 0.3)
     connect("u", unruly())
     pid = tools.u.pid().data
     with pytest.raises(CallTimeout):
@@ -129,7 +129,7 @@ def test_a_server_that_stays_frozen_is_restarted(monkeypatch):
 def test_progress_extends_the_deadline_but_not_for_ever(era, monkeypatch):
     connect("u", unruly(era))
     assert tools.u.slow.options(timeout=1.5)(steps=10).text == "done"
-    monkeypatch.setattr(exchange, "LONGEST_CALL", 1)
+    monkeypatch.setattr(request_context, "LONGEST_CALL", 1)
     with pytest.raises(CallTimeout):
         tools.u.slow.options(timeout=1)(steps=50)
 

@@ -4,8 +4,8 @@ from mcp_notebook import ConnectError, connect, disconnect, tools
 from mcp_notebook.api import session
 from mcp_notebook.commands.snapshots import current
 from mcp_notebook.proxy.diffs import Diff
-from mcp_notebook.session import snapshot
-from mcp_notebook.session.snapshot import Snapshot
+from mcp_notebook.snapshots import snapshot
+from mcp_notebook.snapshots.snapshot import Snapshot
 from tests.support.shop_server import shop_object, write_shop
 from tests.support.tools import cli
 

@@ -32,7 +32,7 @@ from mcp_notebook.client.failures import (
     Unusable,
     WebPage,
 )
-from mcp_notebook.client.frames import Frame, read_frames
+from mcp_notebook.client.framing import Frame, read_frames
 from mcp_notebook.client.routing import RoutingTransport, proxy_setting
 from mcp_notebook.client.sdk.rpc import Rpc, Send
 from mcp_notebook.client.sdk.sign_in import SignIn

@@ -10,7 +10,7 @@ from mcp.shared.memory import create_client_server_memory_streams
 from mcp.shared.message import SessionMessage
 
 from mcp_notebook.client.addresses import InProcess
-from mcp_notebook.client.frames import Frame
+from mcp_notebook.client.framing import Frame
 from mcp_notebook.client.sdk.rpc import Rpc, Send, fields_of
 from mcp_notebook.client.stdio import StdioServer
 

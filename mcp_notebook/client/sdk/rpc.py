@@ -17,11 +17,11 @@ from mcp.shared.jsonrpc_dispatcher import JSONRPCDispatcher
 from mcp.shared.message import SessionMessage
 from pydantic_core import PydanticSerializationError, to_json
 
-from mcp_notebook.client.exchange import Exchange
 from mcp_notebook.client.failures import Broken, ErrorAnswer, Failure, NotSent, Unusable
-from mcp_notebook.client.frames import Frame, Garbled
+from mcp_notebook.client.framing import Frame, Garbled
+from mcp_notebook.client.null_id_errors import StrayErrors
+from mcp_notebook.client.request_context import RequestContext
 from mcp_notebook.client.server_log import ServerLog
-from mcp_notebook.client.strays import StrayErrors
 from mcp_notebook.masking import shorten
 from mcp_notebook.text.values import Json, JsonObject
 
@@ -29,7 +29,7 @@ Send: TypeAlias = Callable[[SessionMessage, bytes], Awaitable[None]]
 """Is given a message both as the SDK's object and as JSON."""
 Transport: TypeAlias = Callable[["Rpc"], AbstractAsyncContextManager[Send]]
 """Opens a way to send, and hands what arrives to `Rpc.receive`."""
-OnRequest: TypeAlias = Callable[[str, JsonObject, list[Exchange]], Awaitable[JsonObject]]
+OnRequest: TypeAlias = Callable[[str, JsonObject, list[RequestContext]], Awaitable[JsonObject]]
 """Answers the server's own request, given the requests of ours that may have led to it."""
 
 
@@ -64,8 +64,8 @@ class Rpc:
         self._on_request = on_request
         self._on_notification = on_notification
         self._ids = itertools.count(1)
-        self._waiting: dict[int, Exchange | None] = {}
-        self._askers: dict[int | str, list[Exchange]] = {}
+        self._waiting: dict[int, RequestContext | None] = {}
+        self._askers: dict[int | str, list[RequestContext]] = {}
         """For each request of the server's, those of ours that may have led to it."""
         self._strays = StrayErrors()
         self._end_cause: BaseException | None = None
@@ -85,7 +85,7 @@ class Rpc:
             self.end()
 
     async def request(
-        self, method: str, params: JsonObject, exchange: Exchange | None, headers: dict[str, str]
+        self, method: str, params: JsonObject, exchange: RequestContext | None, headers: dict[str, str]
     ) -> JsonObject:
         """The raw result. Cancelling this tells the server. Only a subscription has no exchange."""
         if self.ended.is_set():
@@ -162,7 +162,7 @@ class Rpc:
     def is_waiting(self, request: int | None) -> bool:
         return request in self._waiting
 
-    def exchange_of(self, request: int | None) -> Exchange | None:
+    def exchange_of(self, request: int | None) -> RequestContext | None:
         return None if request is None else self._waiting.get(request)
 
     def _take_answer(self, frame: Frame, during: int | None) -> None:
@@ -208,7 +208,7 @@ class Rpc:
             askers = [exchange]
         else:  # over one stream nothing says which request it belongs to, so the likeliest comes first
             newest = [each for each in reversed(self._waiting.values()) if each]
-            askers = sorted(newest, key=lambda each: not each.user.can_answer)
+            askers = sorted(newest, key=lambda each: not each.handler.can_answer)
         if askers:
             askers[0].record(_text_of(frame), is_outgoing=False)
         message: types.JSONRPCMessage

@@ -14,10 +14,10 @@ from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, LATEST_HANDSHAKE_VERS
 
 from mcp_notebook.client import pages
 from mcp_notebook.client.addresses import Protocol
-from mcp_notebook.client.exchange import CURRENT, Exchange
+from mcp_notebook.client.elicitation import Responder
 from mcp_notebook.client.failures import ErrorAnswer, Failure, HttpRefusal, Unusable, WebPage
 from mcp_notebook.client.loop import keep
-from mcp_notebook.client.questions import Responder
+from mcp_notebook.client.request_context import CURRENT, RequestContext
 from mcp_notebook.client.sdk.rpc import Rpc, Transport
 from mcp_notebook.client.server_log import CURRENT_LOG, ServerLog
 from mcp_notebook.client.settings import ServerSettings
@@ -61,7 +61,7 @@ class McpSession:
         return self._version == LATEST_MODERN_VERSION
 
     async def start(
-        self, transport: Transport, protocol: Protocol, exchange: Exchange, patience: float
+        self, transport: Transport, protocol: Protocol, exchange: RequestContext, patience: float
     ) -> None:
         """After `patience` seconds with no answer to the new greeting, the old one is offered too."""
         opened: asyncio.Future[None] = asyncio.get_running_loop().create_future()
@@ -106,7 +106,7 @@ class McpSession:
 
     # The greeting
 
-    async def _negotiate(self, exchange: Exchange, patience: float) -> None:
+    async def _negotiate(self, exchange: RequestContext, patience: float) -> None:
         discovering = asyncio.create_task(self._discover(exchange))
         discovering.add_done_callback(lambda task: task.cancelled() or task.exception())  # or asyncio logs it
         try:
@@ -125,7 +125,7 @@ class McpSession:
         finally:
             discovering.cancel()
 
-    async def _insist_on_modern(self, exchange: Exchange) -> None:
+    async def _insist_on_modern(self, exchange: RequestContext) -> None:
         try:
             self._adopt_modern(await self._discover(exchange))
         except (ErrorAnswer, HttpRefusal) as refusal:
@@ -133,7 +133,7 @@ class McpSession:
                 raise
             raise Unusable(f"does not speak protocol {LATEST_MODERN_VERSION}: {refusal}") from refusal
 
-    async def _discover(self, exchange: Exchange) -> JsonObject:
+    async def _discover(self, exchange: RequestContext) -> JsonObject:
         send = partial(self._send, "server/discover", {}, exchange, LATEST_MODERN_VERSION)
         try:
             found = await send()
@@ -150,7 +150,7 @@ class McpSession:
         identity = _object(found.get("_meta")).get(types.SERVER_INFO_META_KEY) or found.get("serverInfo")
         self._adopt(LATEST_MODERN_VERSION, found, identity)
 
-    async def _initialize(self, exchange: Exchange) -> None:
+    async def _initialize(self, exchange: RequestContext) -> None:
         offer = {
             "protocolVersion": LATEST_HANDSHAKE_VERSION,
             "capabilities": self._responder.capabilities,
@@ -175,7 +175,7 @@ class McpSession:
             "capabilities": {k: _object(v) for k, v in offered.items() if v is not None and v is not False},
         }
 
-    async def _ask_for_logs(self, exchange: Exchange) -> None:
+    async def _ask_for_logs(self, exchange: RequestContext) -> None:
         if "logging" in self.info["capabilities"]:
             await self._send("logging/setLevel", {"level": "debug"}, exchange, self._version)
 
@@ -217,11 +217,13 @@ class McpSession:
 
     # Requests
 
-    async def request(self, method: str, params: JsonObject, exchange: Exchange) -> JsonObject:
+    async def request(self, method: str, params: JsonObject, exchange: RequestContext) -> JsonObject:
         """The final result, after any questions that the server needed answered."""
-        return await self._responder.see_through(partial(self._round, method, exchange), params, exchange)
+        return await self._responder.resolve_input_required(
+            partial(self._round, method, exchange), params, exchange
+        )
 
-    async def _round(self, method: str, exchange: Exchange, params: JsonObject) -> JsonObject:
+    async def _round(self, method: str, exchange: RequestContext, params: JsonObject) -> JsonObject:
         headers = self._argument_headers(method, params)
         try:
             result = await self._send(method, params, exchange, self._version)
@@ -243,13 +245,13 @@ class McpSession:
             )
         return result
 
-    async def listing(self, method: str, exchange: Exchange) -> pages.Listing:
+    async def listing(self, method: str, exchange: RequestContext) -> pages.Listing:
         listed = await pages.every_page(method, lambda params: self._round(method, exchange, params))
         if listed.is_endless:
             count = len(listed.entries)
             warning = f"The pages of {method} never end, so only the first {count:,} entries are used."
             self._log.add("client", warning)
-            exchange.user.tell(f"{self._settings.name}: {warning}")
+            exchange.handler.tell(f"{self._settings.name}: {warning}")
         if method == "tools/list":
             self._note_tools(listed.entries)
         return listed
@@ -270,7 +272,7 @@ class McpSession:
         return inbound.mcp_param_headers(self._header_maps[name], params["arguments"])
 
     async def _send(
-        self, method: str, params: JsonObject, exchange: Exchange | None, version: str | None
+        self, method: str, params: JsonObject, exchange: RequestContext | None, version: str | None
     ) -> JsonObject:
         headers = {inbound.MCP_PROTOCOL_VERSION_HEADER: version} if version else {}
         if version == LATEST_MODERN_VERSION:  # which has no session, so each request says who we are

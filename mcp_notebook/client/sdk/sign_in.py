@@ -16,8 +16,8 @@ from mcp.client import oauth
 from platformdirs import user_data_path
 
 from mcp_notebook.client.addresses import Url
-from mcp_notebook.client.exchange import CURRENT, RequestEnded, User
 from mcp_notebook.client.failures import HttpRefusal, SignInFailed
+from mcp_notebook.client.request_context import CURRENT, CallHandler, RequestEnded
 from mcp_notebook.client.routing import RoutingTransport
 
 _REMOTE_SIGNS = ("JUPYTERHUB_USER", "SSH_CONNECTION", "COLAB_RELEASE_TAG", "DATABRICKS_RUNTIME_VERSION")
@@ -143,19 +143,23 @@ class SignIn:
 
     async def _authorize(self, auth: oauth.UserAuth, challenge: oauth.Challenge | None) -> None:
         exchange, way = CURRENT.get(), self._target.oauth
-        if exchange is None or (way == "auto" and not (exchange.user.can_answer or "BROWSER" in os.environ)):
+        if exchange is None or (
+            way == "auto" and not (exchange.handler.can_answer or "BROWSER" in os.environ)
+        ):
             raise oauth.OAuthError("There is nobody to sign in", reason=_NOBODY)
-        is_here = way == "browser" or (way == "auto" and (_has_browser() or not exchange.user.can_answer))
+        is_here = way == "browser" or (way == "auto" and (_has_browser() or not exchange.handler.can_answer))
         try:
             await exchange.waiting_for(
-                (self._in_browser if is_here else self._by_paste)(auth, challenge, exchange.user)
+                (self._in_browser if is_here else self._by_paste)(auth, challenge, exchange.handler)
             )
         except RequestEnded as error:
             raise oauth.OAuthError("It was interrupted", reason="interrupted") from error
 
-    async def _in_browser(self, auth: oauth.UserAuth, challenge: oauth.Challenge | None, user: User) -> None:
+    async def _in_browser(
+        self, auth: oauth.UserAuth, challenge: oauth.Challenge | None, handler: CallHandler
+    ) -> None:
         async def open_browser(url: str) -> None:
-            user.tell(
+            handler.tell(
                 f"Sign in to {self._name} in your browser. If none opened, interrupt and use --oauth paste."
             )
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
@@ -167,15 +171,17 @@ class SignIn:
             auth = self._make_auth(replace(settings, redirect_uri=self._redirect(port)))
         await oauth.authorize_in_browser(auth, challenge, open_url=open_browser)
 
-    async def _by_paste(self, auth: oauth.UserAuth, challenge: oauth.Challenge | None, user: User) -> None:
+    async def _by_paste(
+        self, auth: oauth.UserAuth, challenge: oauth.Challenge | None, handler: CallHandler
+    ) -> None:
         """Nothing listens at the redirect. The page fails to load, and its address holds the answer."""
         redirect = (await auth.get_settings()).redirect_uri or self._redirect(_CALLBACK_PORT)
         request = await auth.start_authorization(challenge, redirect_uri=redirect)
-        user.tell(
+        handler.tell(
             f"Sign in to {self._name} at:\n{request.url}\n"
             "Your browser then lands on a page that does not load."
         )
-        if not (pasted := await user.ask("Paste that page's address: ")):
+        if not (pasted := await handler.ask("Paste that page's address: ")):
             raise oauth.AuthorizationFailedError("No address was pasted", reason="expired")
         await auth.finish_authorization(pasted.strip())
 

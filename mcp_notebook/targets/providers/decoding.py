@@ -6,7 +6,7 @@ import json
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from mcp_notebook.errors import Fault
+from mcp_notebook.errors import ValidationIssue
 from mcp_notebook.text.values import Json, JsonObject, ValuePath, brief, identity, kind_of
 
 OMIT = "<omit>"
@@ -28,7 +28,7 @@ class Decoder:
         else:
             self.objects.append(choice)
 
-    def decode(self, value: Json, path: ValuePath, faults: list[Fault]) -> Json:
+    def decode(self, value: Json, path: ValuePath, faults: list[ValidationIssue]) -> Json:
         if isinstance(value, str) and self.text_of is not None:
             return _parsed(value, self.text_of, path, faults)
         if isinstance(value, list) and self.arrays:
@@ -68,7 +68,7 @@ class ObjectDecoder:
             value.keys() >= self.required,
         )
 
-    def decode(self, value: JsonObject, path: ValuePath, faults: list[Fault]) -> JsonObject:
+    def decode(self, value: JsonObject, path: ValuePath, faults: list[ValidationIssue]) -> JsonObject:
         entries: list[tuple[str, Json]] = []
         for key, item in value.items():
             member = self.members.get(key) or Member(key, Decoder())
@@ -79,26 +79,26 @@ class ObjectDecoder:
         decoded: JsonObject = {}
         for name, item in entries:
             if name in decoded:
-                faults.append(Fault((*path, name), "is given twice. Give it once"))
+                faults.append(ValidationIssue((*path, name), "is given twice. Give it once"))
             decoded[name] = item
         return decoded
 
 
-def _other_entries(given: Json, path: ValuePath, faults: list[Fault]) -> JsonObject:
+def _other_entries(given: Json, path: ValuePath, faults: list[ValidationIssue]) -> JsonObject:
     known = len(faults)
     entries = _parsed(given or "{}", frozenset(), path, faults) if isinstance(given, str) else given
     if not isinstance(entries, dict | None) and len(faults) == known:
-        faults.append(Fault(path, f"expected the JSON text of an object, got {brief(given)}"))
+        faults.append(ValidationIssue(path, f"expected the JSON text of an object, got {brief(given)}"))
     return entries if isinstance(entries, dict) else {}
 
 
-def _parsed(text: str, kinds: frozenset[str], path: ValuePath, faults: list[Fault]) -> Json:
+def _parsed(text: str, kinds: frozenset[str], path: ValuePath, faults: list[ValidationIssue]) -> Json:
     """Models often forget to quote a string, so text that can be nothing else is taken as that string."""
     may_be_bare = "string" in kinds and not text.lstrip().startswith(("{", "[", '"'))
     try:
         value = json.loads(text, parse_constant=int)  # which refuses NaN and Infinity
     except ValueError as error:
         if not may_be_bare:
-            faults.append(Fault(path, f"expected JSON text, got {brief(text)} ({error})"))
+            faults.append(ValidationIssue(path, f"expected JSON text, got {brief(text)} ({error})"))
         return text
     return text if may_be_bare and kind_of(value) not in kinds else value

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from mcp_notebook.schema.shape import Shape, Variant
+from mcp_notebook.targets.doc_comments import remarks_on
 from mcp_notebook.targets.python.source import (
     INDENT,
     SOFT_SPACE,
@@ -13,7 +14,6 @@ from mcp_notebook.targets.python.source import (
     quoted,
     wrapped,
 )
-from mcp_notebook.targets.remarks import remarks_on
 from mcp_notebook.targets.type_graph import Array, Declaration, Map, Member, Record, Type
 from mcp_notebook.text.values import Json, kind_of
 

@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from mcp_notebook.catalog.selection import Selection, server_identifiers
 from mcp_notebook.schema.properties import Properties
 from mcp_notebook.schema.shape import Variant
+from mcp_notebook.targets.doc_comments import remarks_on
 from mcp_notebook.targets.openapi.document import Document
-from mcp_notebook.targets.remarks import remarks_on
 from mcp_notebook.targets.type_graph import (
     Array,
     Declaration,

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from mcp_notebook.targets.providers.mending import mend
 from mcp_notebook.targets.providers.refusals import refusals
+from mcp_notebook.targets.providers.repair import mend
 from mcp_notebook.targets.providers.table import PROVIDERS
 from mcp_notebook.text.values import value_at
 from tests.support.models import JUDGES

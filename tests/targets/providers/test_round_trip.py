@@ -8,8 +8,8 @@ from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from mcp_notebook.targets.providers.mending import mend
 from mcp_notebook.targets.providers.refusals import refusals
+from mcp_notebook.targets.providers.repair import mend
 from mcp_notebook.targets.providers.table import PROVIDERS
 from mcp_notebook.text.values import identity, kind_of
 from tests.support.models import JUDGES, as_a_model_writes

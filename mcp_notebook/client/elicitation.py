@@ -1,0 +1,90 @@
+"""What a server asks of us: a form, a page to visit, or our roots.
+
+The old protocol sends these as requests of the server's own. The new one puts them in a result, and we
+send our request again with the answers.
+"""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
+
+from mcp_notebook.client.failures import METHOD_NOT_FOUND, ErrorAnswer, Unusable
+from mcp_notebook.client.request_context import Elicitation, RequestContext, RequestEnded
+from mcp_notebook.text.values import Json, JsonObject
+
+MOST_UNANSWERED_ROUNDS = 10
+_LONGEST_PAUSE = 0.25
+
+
+class Responder:
+    def __init__(self, server: str, roots: Sequence[Path]) -> None:
+        self._server = server
+        self._roots = roots
+        self.capabilities: JsonObject = {"elicitation": {"form": {}, "url": {}}}
+        if roots:
+            self.capabilities["roots"] = {}
+
+    async def answer_request(
+        self, method: Json, params: JsonObject, askers: list[RequestContext]
+    ) -> JsonObject:
+        """`askers` are the requests of ours that may have led to it, the likeliest first."""
+        if method == "ping":
+            return {}
+        if method == "roots/list":
+            return {"roots": [{"uri": root.as_uri(), "name": root.name} for root in self._roots]}
+        if method == "elicitation/create":
+            return await self._ask(params, askers)
+        raise ErrorAnswer(METHOD_NOT_FOUND, f"mcp-notebook does not support {method}")
+
+    async def _ask(self, params: JsonObject, askers: list[RequestContext]) -> JsonObject:
+        schema, url = params.get("requestedSchema"), params.get("url")
+        question = Elicitation(
+            self._server,
+            str(params.get("message") or ""),
+            schema if isinstance(schema, dict) else None,
+            url if isinstance(url, str) else None,
+        )
+        for exchange in askers:
+            with contextlib.suppress(RequestEnded):  # then it was another's question, or is nobody's now
+                answer = await exchange.waiting_for(exchange.handler.answer(question))
+                if not isinstance(answer, dict):
+                    return {"action": answer or "decline"}
+                return {"action": "accept"} if question.url else {"action": "accept", "content": answer}
+        return {"action": "cancel" if askers else "decline"}
+
+    async def resolve_input_required(
+        self,
+        send: Callable[[JsonObject], Awaitable[JsonObject]],
+        params: JsonObject,
+        exchange: RequestContext,
+    ) -> JsonObject:
+        """Send a request as often as its result asks for more. Only the time-out limits a wait for state."""
+        result, unanswered, pause = await send(params), 0, _LONGEST_PAUSE / 8
+        while result.get("resultType") == "input_required":
+            exchange.has_begun = True
+            asked, state = result.get("inputRequests"), result.get("requestState")
+            more = {} if state is None else {"requestState": state}
+            if asked and isinstance(asked, dict):
+                if (unanswered := unanswered + 1) > MOST_UNANSWERED_ROUNDS:
+                    raise Unusable(
+                        f"asked {MOST_UNANSWERED_ROUNDS} times in a row without getting what it wants"
+                    )
+                answers = {key: await self._answer_within(each, exchange) for key, each in asked.items()}
+                if any(answer.get("action") == "accept" for answer in answers.values()):
+                    unanswered = 0
+                more["inputResponses"] = answers
+            elif more:
+                await asyncio.sleep(pause := min(pause * 2, _LONGEST_PAUSE))
+            else:  # the very same request again could run the tool twice
+                raise Unusable("says that it needs input, but not which")
+            result = await send(params | more)
+        return result
+
+    async def _answer_within(self, asked: Json, exchange: RequestContext) -> JsonObject:
+        fields = asked if isinstance(asked, dict) else {}
+        params = given if isinstance(given := fields.get("params"), dict) else {}
+        try:
+            return await self.answer_request(fields.get("method"), params, [exchange])
+        except ErrorAnswer as error:
+            raise Unusable(f"needs {fields.get('method')}, which mcp-notebook does not support") from error

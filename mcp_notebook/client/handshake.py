@@ -1,0 +1,200 @@
+"""Opens a session with a server, finding out on the way which protocol and transport it takes."""
+
+from __future__ import annotations
+
+import asyncio
+import importlib
+import os
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, cast
+
+from mcp_notebook.client import diagnosis
+from mcp_notebook.client.addresses import Command, LiveTarget, Protocol, Url
+from mcp_notebook.client.failures import (
+    Broken,
+    HttpRefusal,
+    NoEventStream,
+    NotSent,
+    SignInFailed,
+    Unreachable,
+)
+from mcp_notebook.client.loop import keep
+from mcp_notebook.client.request_context import RequestContext
+from mcp_notebook.client.server_log import ServerLog
+from mcp_notebook.client.settings import ServerSettings
+from mcp_notebook.client.stdio import StdioServer
+
+if TYPE_CHECKING:
+    from mcp_notebook.client.sdk.rpc import Transport
+    from mcp_notebook.client.sdk.session import McpSession
+    from mcp_notebook.client.sdk.sign_in import SignIn
+
+# After this long we also offer the old greeting. A slow server still gets to answer both.
+DISCOVER_PATIENCE = 2.0
+_WRONG_ENDPOINT = (400, 404, 405)
+
+
+@dataclass(frozen=True, slots=True)
+class Dialect:
+    protocol: Protocol
+    is_sse: bool = False
+
+
+@dataclass(eq=False)
+class OpenSession:
+    """A session, the process behind it, and what its requests have shown of its health."""
+
+    session: McpSession
+    stdio: StdioServer | None = None
+    requests: int = 0
+    is_suspect: bool = False
+    """Its connection broke, so the server may have been restarted."""
+    may_be_stuck: bool = False
+    forgotten: Exception | None = None
+    """How the server says that it no longer knows the session."""
+    was_stopped: bool = False
+
+    @property
+    def is_lost(self) -> bool:
+        return self.forgotten is not None or self.session.has_ended
+
+    def stop(self, *, grace: float) -> asyncio.Future[None]:
+        """In a task of its own, so that an interrupt leaves no process behind."""
+
+        async def stop() -> None:
+            await self.session.stop()
+            if self.stdio:
+                await self.stdio.process.stop(grace)
+
+        self.was_stopped = not self.session.has_ended
+        return keep(asyncio.create_task(stop()))
+
+
+class Opener:
+    def __init__(
+        self,
+        settings: ServerSettings,
+        log: ServerLog,
+        on_change: Callable[[str], None],
+        remembered: dict[object, Dialect],
+    ) -> None:
+        self._remembered = remembered
+        self._settings = settings
+        self._target = target = cast(LiveTarget, settings.target)
+        self._log = log
+        self._on_change = on_change
+        self._sign_in: SignIn | None = None
+        self._key = (settings.protocol, _identity(target))
+        is_sse = isinstance(target, Url) and target.transport == "sse"
+        self._given = Dialect("legacy", is_sse=True) if is_sse else Dialect(settings.protocol)
+        self.dialect = remembered.get(self._key, self._given)
+
+    def forget(self) -> None:
+        """The server may have been rewritten since."""
+        self._remembered.pop(self._key, None)
+        self.dialect = self._given
+
+    async def open(
+        self, exchange: RequestContext, finish: Callable[[OpenSession, RequestContext], Awaitable[None]]
+    ) -> OpenSession:
+        """`finish` counts as part of connecting. Raises `ConnectError`."""
+        # On a thread, so that other servers are served while the SDK loads.
+        await asyncio.to_thread(importlib.import_module, f"{__package__}.sdk.session")
+        from mcp_notebook.client.sdk.session import McpSession
+
+        attempts: list[OpenSession] = []
+
+        async def attempt(dialect: Dialect) -> OpenSession:
+            if attempts:
+                await asyncio.shield(attempts[-1].stop(grace=0))
+            attempts.append(opened := OpenSession(McpSession(self._settings, self._log, self._on_change)))
+            transport = await self._transport(dialect, opened)
+            patience = DISCOVER_PATIENCE * (5 if isinstance(self._target, Url) else 1)
+            await opened.session.start(transport, dialect.protocol, exchange, patience)
+            return opened
+
+        is_open = False
+        try:
+            async with exchange.deadline():
+                opened = await self._try_dialects(attempt)
+                await finish(opened, exchange)
+            is_open = True
+            return opened
+        except Exception as error:
+            stdio = attempts[-1].stdio if attempts else None
+            raise diagnosis.connect_error(self._settings.name, error, exchange, stdio) from error
+        finally:
+            if attempts and not is_open:
+                await asyncio.shield(attempts[-1].stop(grace=0))
+
+    async def _try_dialects(self, attempt: Callable[[Dialect], Awaitable[OpenSession]]) -> OpenSession:
+        dialect, errors = self.dialect, dict[Dialect, Exception]()
+        while True:
+            try:
+                opened = await attempt(dialect)
+                break
+            except Exception as error:
+                errors[dialect] = error
+                if (following := self._next_dialect(dialect, error)) not in errors:
+                    dialect = following
+                    continue
+            last = errors[dialect]
+            # A URL that is no SSE endpoint either is best explained by its first answer.
+            raise errors.get(self._given, last) if dialect.is_sse and _is_no_endpoint(last) else last
+        if opened.session.ignores_discover:
+            dialect = replace(dialect, protocol="legacy")
+        self.dialect = self._remembered[self._key] = dialect
+        return opened
+
+    def _next_dialect(self, failed: Dialect, error: Exception) -> Dialect:
+        """What the failure suggests, or else what the user gave, in case our memory is out of date."""
+        may_be_sse = isinstance(self._target, Url) and self._target.transport == "auto" and not failed.is_sse
+        if may_be_sse and isinstance(error, HttpRefusal) and error.status in _WRONG_ENDPOINT:
+            return Dialect("legacy", is_sse=True)
+        if failed.protocol == "auto" and isinstance(error, Broken | NotSent):
+            return replace(failed, protocol="legacy")  # it may have crashed on `server/discover`
+        return failed if isinstance(error, SignInFailed) else self._given
+
+    async def _transport(self, dialect: Dialect, opened: OpenSession) -> Transport:
+        from mcp_notebook.client.sdk import local
+
+        target = self._target
+        if isinstance(target, Url):
+            return await self._http_transport(target, dialect)
+        if not isinstance(target, Command):
+            return partial(local.memory_transport, target)
+        stdio = StdioServer(self._settings.name, self._log)
+        await stdio.start(target, local.get_default_environment())
+        opened.stdio = stdio
+        return partial(local.stdio_transport, stdio)
+
+    async def _http_transport(self, target: Url, dialect: Dialect) -> Transport:
+        from mcp_notebook.client.sdk.http import http_transport
+        from mcp_notebook.client.sdk.sign_in import sign_in_for
+
+        self._sign_in = self._sign_in or sign_in_for(self._settings.name, target)
+        if self._sign_in:
+            await self._sign_in.begin()
+        return partial(http_transport, target, self._sign_in, dialect.is_sse)
+
+
+def _is_no_endpoint(error: Exception) -> bool:
+    if isinstance(error, HttpRefusal):
+        return error.status != 401
+    return isinstance(error, NoEventStream | Broken | NotSent | Unreachable)
+
+
+def _identity(target: LiveTarget) -> object:
+    """All that tells one server from another. The same command in another folder is another program."""
+    if isinstance(target, Command):
+        return (
+            target.argv,
+            target.cwd or os.path.realpath(os.curdir),
+            target.container,
+            frozenset(target.env.items()),
+        )
+    return (
+        (target.url, target.transport, frozenset(target.headers.items())) if isinstance(target, Url) else None
+    )

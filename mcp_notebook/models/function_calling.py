@@ -1,0 +1,59 @@
+"""The tools as functions that a model calls one at a time."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Protocol
+
+from mcp_notebook.catalog.selection import select
+from mcp_notebook.display.replies import reply_view
+from mcp_notebook.errors import McpNotebookError
+from mcp_notebook.models.model_tools import ModelTools, restored_arguments
+from mcp_notebook.models.supervision import Supervised
+from mcp_notebook.results.reply import is_structured
+from mcp_notebook.targets.providers.table import PROVIDERS, Provider
+from mcp_notebook.text.values import Json, JsonObject
+
+
+class Offer(Protocol):
+    """A way to put the tools before a model."""
+
+    functions: list[JsonObject]
+    instructions: str
+
+    def run(self, name: str, arguments: Json) -> str:
+        """Do what the model asked for, show it, and return what the model is told."""
+
+    def close(self) -> None: ...
+
+
+class FunctionOffer:
+    def __init__(self, session: Supervised, selectors: Sequence[str], provider: Provider) -> None:
+        selections = select(session.catalogs, selectors)
+        # The endpoint speaks OpenAI's format, whoever's rules the schemas follow.
+        declare = PROVIDERS["openai-strict" if provider.is_strict else "openai"].declare
+        self._session = session
+        self._tools = ModelTools(session, selections, replace(provider, declare=declare), respell=True)
+        self.functions = list(self._tools)
+        self.instructions = "\n\n".join(
+            f"The server {each.catalog.server} says of its tools:\n{each.catalog.instructions.strip()}"
+            for each in selections
+            if each.catalog.instructions.strip()
+        )
+
+    def run(self, name: str, arguments: Json) -> str:
+        server, tool = None, name
+        try:
+            server, tool = self._tools.find(name)
+            restored_arguments(self._tools, name, arguments)
+        except McpNotebookError:
+            with self._session.noting(server, tool, arguments):  # a call that got no further counts too
+                raise
+        result = self._tools.call(name, arguments)
+        self._session.console.show(view := reply_view(result))
+        return (
+            json.dumps(result.data, ensure_ascii=False) if is_structured(result) else result.text or view.text
+        )
+
+    def close(self) -> None:
+        pass

@@ -1,0 +1,74 @@
+"""The tools in the format that a model's API takes."""
+
+import json
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mcp_notebook.catalog.selection import Selection
+from mcp_notebook.errors import InvalidArguments, UnknownName
+from mcp_notebook.session.calls import CallOptions
+from mcp_notebook.session.result import Result
+from mcp_notebook.session.session import Session
+from mcp_notebook.targets.providers.refusals import request_refusals
+from mcp_notebook.targets.providers.repair import MendedTool, mend
+from mcp_notebook.targets.providers.table import Provider
+from mcp_notebook.text.names import suggestion
+from mcp_notebook.text.values import Json, JsonObject
+
+
+class _Function(NamedTuple):
+    server: str
+    tool: str
+    mended: MendedTool
+
+
+class ModelTools(list[JsonObject]):
+    """Tools in a provider's format. `find` and `call` take a function's name back to its tool."""
+
+    def __init__(
+        self, session: Session, selections: Sequence[Selection], provider: Provider, *, respell: bool = False
+    ) -> None:
+        self._session = session
+        self._options = CallOptions(respell=respell)
+        self._functions: dict[str, _Function] = {}
+        for selection in selections:
+            server = selection.catalog.server
+            for tool in selection.tools:
+                if tool.input is None:
+                    session.console.tell(f"{server}.{tool.name} is left out, as its schema is unsound.")
+                    continue
+                mended = mend(server, tool, provider)
+                self._functions[mended.name] = _Function(server, tool.name, mended)
+                self.append(mended.definition)
+        for refusal in request_refusals([each.mended.schema for each in self._functions.values()], provider):
+            session.console.tell(f"For {provider.name}, {refusal.message}. {refusal.fix}")
+
+    def find(self, name: str) -> tuple[str, str]:
+        """The server's and the tool's own names."""
+        if name not in self._functions:
+            raise UnknownName(f"There is no function {name}. {suggestion(str(name), self._functions)}")
+        return self._functions[name][:2]
+
+    def call(self, name: str, arguments: str | JsonObject | None = None) -> Result:
+        """Undo the mending, and make the call that a model asked for. `arguments` may be its JSON text."""
+        server_name, tool_name = self.find(name)
+        server = self._session.find(server_name)
+        tool, restored = server.catalog.find(tool_name), restored_arguments(self, name, arguments)
+        return self._session.wait(
+            lambda handler: self._session.call(server, tool, restored, handler, self._options), tool_name
+        )
+
+
+def restored_arguments(tools: ModelTools, name: str, arguments: Json) -> Json:
+    """What the tool will be called with."""
+    restored, faults = tools._functions[name].mended.restore(parsed_arguments(arguments))
+    if faults:
+        raise InvalidArguments(f"{name} was not called.", faults)
+    return restored
+
+
+def parsed_arguments(arguments: Json) -> Json:
+    try:
+        return json.loads(arguments or "{}") if isinstance(arguments, str) else arguments or {}
+    except (ValueError, RecursionError) as error:
+        raise InvalidArguments(f"The arguments are not valid JSON: {error}") from error

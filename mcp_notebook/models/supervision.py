@@ -1,0 +1,108 @@
+"""The session as a model may use it: each call is shown, allowed and noted."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Iterator, Sequence
+from functools import partial
+
+from mcp_notebook.catalog.selection import Selection
+from mcp_notebook.catalog.tool import Tool
+from mcp_notebook.client.request_context import CallHandler
+from mcp_notebook.display import html
+from mcp_notebook.errors import McpNotebookError, UsageError
+from mcp_notebook.masking import mask_json
+from mcp_notebook.models.trial import ModelCall
+from mcp_notebook.session.calls import DEFAULT_OPTIONS, CallOptions
+from mcp_notebook.session.console import ConsoleHandler
+from mcp_notebook.session.result import Result
+from mcp_notebook.session.server import Server
+from mcp_notebook.session.session import Session
+from mcp_notebook.text.values import Json, brief
+
+MOST_CALLS = 1_000
+_MOST_SHOWN = 50
+
+
+class NotAllowed(UsageError):
+    """The user did not let the model make a call."""
+
+
+class Supervised(Session):
+    def __init__(self, session: Session, allowed: Sequence[Selection]) -> None:
+        super().__init__()
+        self.servers, self.console = session.servers, session.console
+        self.timeout, self.properties = session.timeout, session.properties
+        self.calls: list[ModelCall] = []
+        self._session = session
+        self._allowed = {(each.catalog.server, tool.name) for each in allowed for tool in each.tools}
+        self._clock: asyncio.Timeout | None = None
+        self._running = 0
+
+    @contextlib.asynccontextmanager
+    async def time_limit(self) -> AsyncIterator[None]:
+        """Raises `TimeoutError` once no call has been under way for as long as the time-out."""
+        try:
+            async with asyncio.timeout(self.timeout) as self._clock:
+                yield
+        finally:
+            self._clock = None
+
+    def _count_running(self, change: int) -> None:
+        self._running += change
+        if self._clock and not self._clock.expired():
+            self._clock.reschedule(
+                None if self._running else asyncio.get_running_loop().time() + self.timeout
+            )
+
+    @contextlib.contextmanager
+    def noting(self, server: str | None, tool: str, arguments: Json) -> Iterator[ModelCall]:
+        call = ModelCall(
+            server=server,
+            tool=tool,
+            arguments=mask_json(arguments),
+            outcome="cancelled",
+            error=None,
+            result=None,
+        )
+        self.calls.append(call)
+        try:
+            yield call
+            call["outcome"] = "ok"
+        except McpNotebookError as error:
+            call["outcome"] = "refused" if isinstance(error, NotAllowed) else type(error).__name__
+            call["error"], call["result"] = str(error), getattr(error, "result", None)
+            raise
+
+    async def call(
+        self,
+        server: Server,
+        tool: Tool,
+        arguments: object,
+        handler: CallHandler,
+        options: CallOptions = DEFAULT_OPTIONS,
+    ) -> Result:
+        if len(self.calls) >= MOST_CALLS:
+            raise UsageError(f"One question may make {MOST_CALLS:,} calls, and this one has made them.")
+        with self.noting(server.name, tool.name, arguments) as call:
+            permit = partial(self._permit, call, len(self.calls), (server.name, tool.name) in self._allowed)
+            self._count_running(1)
+            try:
+                if not (isinstance(handler, ConsoleHandler) and await handler.mailbox.run(permit)):
+                    raise NotAllowed("The user did not allow this call.")
+                call["result"] = result = await self._session.call(server, tool, arguments, handler, options)
+            finally:
+                self._count_running(-1)
+            return result
+
+    def _permit(self, call: ModelCall, number: int, is_allowed: bool) -> bool:
+        name = f"{call['server']}.{call['tool']}"
+        if number <= _MOST_SHOWN or (not is_allowed and self.console.can_ask):
+            what = f"{name}({brief(call['arguments'], 2_000)})"
+            self.console.show(html.View(f"<p>→ {html.code(what)}</p>", f"→ {what}"))
+        elif number == _MOST_SHOWN + 1:
+            self.console.show(html.remark("Further calls are not shown here. See .calls, or %mcp_log."))
+        if is_allowed or self.console.confirm(f"Let the model call {name}?"):
+            return True
+        if number <= _MOST_SHOWN:
+            self.console.show(html.remark(f"Not called. To allow it without a question: --allow {name}"))
+        return False

@@ -1,0 +1,1 @@
+"""What an answer means: its value, its rows, its next page and its files."""

@@ -1,0 +1,1 @@
+"""A server as a file: its format, recording and replay."""

@@ -1,0 +1,1 @@
+"""Where servers come from: other clients' configs, and code in this process."""

@@ -1,0 +1,110 @@
+"""Expands the variables in a config's values, in whichever syntaxes its dialect has."""
+
+import io
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from mcp_notebook import masking
+from mcp_notebook.client.locations import expand_home
+from mcp_notebook.errors import UsageError
+from mcp_notebook.sources.configs.dialects import Syntax
+from mcp_notebook.text.files import read_text
+from mcp_notebook.text.values import Json, JsonObject
+
+Ask = Callable[[str, bool], str | None]
+"""Given a prompt and whether the answer is a password. `None` means that nobody could be asked."""
+
+_PATTERNS: dict[Syntax, str] = {
+    "${{}}": r"\$\{\{\s*(?P<secret>(?:secrets|inputs)\.[\w./-]+)\s*\}\}",
+    "${}": r"\$\{(?P<braced>[^{}]+)\}",
+    "{}": r"\{(?P<prefixed>(?:env|file):[^{}]+)\}",
+    "$env:": r"\$env:(?P<shell>[A-Za-z_]\w*)",
+    "$": r"\$(?P<bare>[A-Za-z_]\w*)",
+}
+
+
+def from_environment(name: str) -> str:
+    if not name.isprintable() or name not in os.environ:
+        raise UsageError(f"The environment variable {name} is not set. Set it, as with %env, and try again.")
+    masking.note_variable(name, os.environ[name])
+    return os.environ[name]
+
+
+def read_env_file(path: Path) -> dict[str, str]:
+    from dotenv import dotenv_values
+
+    found = dotenv_values(stream=io.StringIO(read_text(path)))
+    values = {name: value for name, value in found.items() if value is not None}
+    for name, value in values.items():
+        masking.note_variable(name, value)
+    return values
+
+
+class Variables:
+    """`workspace` is the folder being worked in, and `folder` the one that holds the config."""
+
+    def __init__(
+        self, syntaxes: tuple[Syntax, ...], workspace: Path, folder: Path, inputs: Json, ask: Ask
+    ) -> None:
+        self.workspace = workspace
+        self._folder = folder
+        self._pattern = re.compile("|".join(_PATTERNS[syntax] for syntax in syntaxes) or "(?!)")
+        listed = inputs if isinstance(inputs, list) else []
+        self._inputs: dict[str, JsonObject] = {str(i.get("id")): i for i in listed if isinstance(i, dict)}
+        self._ask = ask
+        self._answers: dict[str, str] = {}
+
+    def expand(self, text: str) -> str:
+        return self._pattern.sub(self._value, text)
+
+    def _value(self, match: re.Match[str]) -> str:
+        reference = match[match.lastgroup or 0]
+        if match.lastgroup == "secret":
+            kind, _, name = reference.partition(".")
+            return self._input(name) if kind == "inputs" else self._secret(name)
+        folders = {
+            "workspaceFolder": str(self.workspace),
+            "workspaceRoot": str(self.workspace),
+            "workspaceFolderBasename": self.workspace.name,
+            "userHome": str(Path.home()),
+            "pathSeparator": os.sep,
+            "/": os.sep,
+        }
+        if reference in folders:
+            return folders[reference]
+        if reference.startswith("input:"):
+            return self._input(reference.removeprefix("input:"))
+        if reference.startswith("file:"):
+            return read_text(self._folder / expand_home(reference.removeprefix("file:"))).strip()
+        name, has_default, default = reference.removeprefix("env:").partition(":-")
+        if not re.fullmatch(r"[\w.()]+", name):
+            raise UsageError(f"{match[0]} is a kind of variable that only its own client can fill in.")
+        if has_default and not os.environ.get(name):
+            return default
+        return str(Path.cwd()) if name == "PWD" else from_environment(name)
+
+    def _secret(self, name: str) -> str:
+        files = (self._folder / ".env", self.workspace / ".env", self.workspace / ".continue" / ".env")
+        stored = {k: v for file in files if file.is_file() for k, v in read_env_file(file).items()}
+        value = stored[name] if name in stored and name not in os.environ else from_environment(name)
+        masking.add_secret(value)
+        return value
+
+    def _input(self, name: str) -> str:
+        if name not in self._answers:
+            declared = self._inputs.get(name, {})
+            is_password = bool(declared.get("password")) or masking.is_sensitive(name)
+            answer = self._ask(f"{declared.get('description') or name}: ", is_password) or declared.get(
+                "default"
+            )
+            if answer is None:
+                raise UsageError(
+                    f"The input {name} needs an answer, and none was given. "
+                    "Where nobody can be asked, write ${env:NAME} in its place."
+                )
+            if is_password:
+                masking.add_secret(str(answer))
+            self._answers[name] = str(answer)
+        return self._answers[name]

@@ -1,0 +1,163 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from mcp_notebook import ConnectError, ToolError, connect, disconnect, servers, tools
+from mcp_notebook.api import session
+from mcp_notebook.errors import UsageError
+from mcp_notebook.snapshots import snapshot
+from mcp_notebook.snapshots.snapshot import RecordedCall, Snapshot
+from tests.support.shop_server import shop_object
+from tests.support.tools import unruly
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "shop.json"
+
+
+def stored(file, key="arguments"):
+    return [call.get(key) for call in json.loads(file.read_text(encoding="utf-8"))["calls"]]
+
+
+def test_the_file_is_a_whole_snapshot_after_each_call_and_holds_no_secret(file):
+    connect("u", unruly(), env={"API_TOKEN": "hunter2hunter2"}, record=file)
+    assert stored(file) == []
+    for count, word in enumerate(["café\n", "hunter2hunter2", "three"], start=1):
+        tools.u.echo(word=word)
+        assert len(stored(file)) == count
+    assert stored(file) == [{"word": "café\n"}, {"word": "***"}, {"word": "three"}]
+    snapshot.write(snapshot.load(file), again := file.with_name("again.json"))
+    assert again.read_bytes() == file.read_bytes()
+
+
+def test_a_recording_has_no_ceiling_and_a_call_never_rewrites_the_earlier_ones(file):
+    connect("u", unruly(), record=file)
+    tools.u.echo(n=0)
+    identity = file.stat().st_ino
+    os.link(file, file.with_name("keeps-the-inode-in-use"))
+    for n in range(1, 1_100):
+        tools.u.echo(n=n)
+    assert (stored(file), file.stat().st_ino) == ([{"n": n} for n in range(1_100)], identity)
+
+
+def test_a_killed_process_leaves_every_finished_call(file):
+    script = f"""
+import os, signal, mcp_notebook
+mcp_notebook.connect("u", {unruly()!r}, record={str(file)!r})
+for n in range(3):
+    mcp_notebook.tools.u.echo(n=n)
+os.kill(os.getpid(), signal.SIGKILL)
+"""
+    assert subprocess.run([sys.executable, "-c", script], timeout=90).returncode == -signal.SIGKILL
+    assert stored(file) == [{"n": 0}, {"n": 1}, {"n": 2}]
+
+
+def test_a_write_cut_off_at_any_byte_loses_only_its_own_call_and_says_so(file):
+    first, second = (RecordedCall("t", {"é": n}, {"content": [{"text": "é\n    }"}]}) for n in (1, 2))
+    snapshot.write(Snapshot({}, [], [first]), file)
+    before = file.read_bytes()
+    snapshot.append(second, file)
+    after = file.read_bytes()
+    for cut in range(len(before), len(after) - 7):
+        file.write_bytes(after[:cut] + before[cut:])
+        loaded = snapshot.load(file)
+        assert (loaded.calls, "is cut off" in loaded.warning) == ([first], True)
+
+
+def test_the_same_line_replays_tools_resources_and_prompts_with_no_server(file, tmp_path, monkeypatch):
+    def explore(shop):
+        with pytest.raises(ToolError, match="nowhere"):
+            shop.resources.read("shop://nowhere")
+        results = [tools.shop.order(item="hat"), tools.shop.order(item="hat")]
+        results += [shop.resources.read("shop://hours"), shop.prompts.get("haggle", item="hat")]
+        return [result.raw for result in results], shop.resources.list(), shop.prompts.list()
+
+    live = explore(connect("shop", shop_object(tmp_path), record=file))
+    recorded = file.read_bytes()
+    monkeypatch.setenv("MCP_NOTEBOOK_REPLAY", "1")
+    replayed = connect("shop", ["no-such-program"], env={"TOKEN": None}, env_file="gone.env", record=file)
+    assert (explore(replayed), file.read_bytes()) == (live, recorded)
+    assert json.loads(recorded)["version"] == 2
+
+
+def test_a_config_is_not_needed_for_a_replay(file, monkeypatch):
+    snapshot.write(Snapshot({}, [{"name": "t", "inputSchema": {}}]), file)
+    monkeypatch.setattr(session, "replay", True)
+    connect("a", config="no-such-config.json", record=file)
+    connect(config={"mcpServers": {"b": {"command": "${NOT_SET}"}}}, record=file)
+    assert (list(tools.a), list(tools.b)) == (["t"], ["t"])
+
+
+def test_a_replay_with_no_recording_starts_nothing(file, monkeypatch):
+    monkeypatch.setenv("MCP_NOTEBOOK_REPLAY", "1")
+    with pytest.raises(ConnectError, match="Replay is on, and there is no recording of u"):
+        connect("u", unruly(), record=file)
+
+
+def test_a_failed_connect_points_to_the_recording_only_if_there_is_one(file):
+    with pytest.raises(ConnectError) as caught:
+        connect("u", ["no-such-program"], record=file)
+    assert ("REPLAY" in str(caught.value), file.exists()) == (False, False)
+    snapshot.write(Snapshot({}, [], [RecordedCall("t", {}, {})]), file)
+    with pytest.raises(ConnectError, match=r"(?s)no-such-program.*MCP_NOTEBOOK_REPLAY=1"):
+        connect("u", ["no-such-program"], record=file)
+    assert stored(file) == [{}]
+
+
+def test_a_restart_goes_on_recording_and_a_new_recording_keeps_the_old_one_beside_it(file, capsys):
+    for n, options in enumerate([{}, {"restart": True}, {"timeout": 31}]):
+        connect("u", unruly(), record=file, **options)
+        tools.u.echo(n=n)
+    for _ in range(3):
+        disconnect()
+        connect("u", unruly(), record=file)
+        tools.u.echo(n=9)
+    assert {path.name: stored(path) for path in file.parent.iterdir()} == {
+        "shop.json": [{"n": 9}],
+        "shop.json.bak": [{"n": 0}, {"n": 1}, {"n": 2}],
+        "shop.json.2.bak": [{"n": 9}],
+    }
+    assert "shop.json held 3 calls, now kept in shop.json.bak" in capsys.readouterr().err
+
+
+def test_the_recording_follows_the_tools_and_keeps_those_that_were_called(file, tmp_path):
+    shop = shop_object(tmp_path)
+    server = connect("shop", shop, record=file)
+    tools.shop.order(item="hat")
+    shop.remove_tool("order")
+    shop.remove_tool("launch")
+    shop.add_tool(lambda: 1, name="new")
+    server.reload()
+    assert [tool["name"] for tool in snapshot.load(file).tools] == ["new", "order", "price"]
+
+
+def test_a_file_that_cannot_be_recorded_to_is_refused_at_once(file):
+    file.write_text('{"mine": true}')
+    with pytest.raises(UsageError, match="is not a snapshot"):
+        connect("a", demo=True, record=file)
+    connect("b", demo=True, record=file.with_name("b.json"))
+    with pytest.raises(UsageError, match=r"b is being recorded to b\.json"):
+        connect("c", demo=True, record=file.with_name("b.json"))
+    assert (list(servers), file.read_text()) == (["b"], '{"mine": true}')
+
+
+def test_a_call_that_cannot_be_written_still_returns_and_is_reported_once(file, capsys):
+    connect("u", unruly(), record=file)
+    file.chmod(0o444)
+    assert [tools.u.echo(n=n)["n"] for n in (1, 2)] == [1, 2]
+    file.chmod(0o644)
+    tools.u.echo(n=3)
+    assert (stored(file), capsys.readouterr().err.count("echo was not recorded")) == ([{"n": 3}], 1)
+
+
+def test_recording_goes_on_in_a_file_that_an_editor_saved_again(file):
+    connect("u", unruly(), record=file)
+    tools.u.echo(n=1)
+    file.write_bytes(file.read_text().replace("\n", "\r\n").encode("utf-16"))
+    tools.u.echo(n=2)
+    assert stored(file) == [{"n": 1}, {"n": 2}]
