@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
 from mcp_notebook.client.failures import METHOD_NOT_FOUND, ErrorAnswer, Unusable
-from mcp_notebook.client.request_context import Elicitation, RequestContext, RequestEnded
+from mcp_notebook.client.request_context import Answer, Elicitation, RequestContext, RequestEnded
 from mcp_notebook.text.values import Json, JsonObject
 
 MOST_UNANSWERED_ROUNDS = 10
@@ -48,9 +48,8 @@ class Responder:
         for exchange in askers:
             with contextlib.suppress(RequestEnded):  # then it was another's question, or is nobody's now
                 answer = await exchange.waiting_for(exchange.handler.answer(question))
-                if not isinstance(answer, dict):
-                    return {"action": answer or "decline"}
-                return {"action": "accept"} if question.url else {"action": "accept", "content": answer}
+                exchange.answers.append(sent := _as_sent(answer, question))
+                return sent
         return {"action": "cancel" if askers else "decline"}
 
     async def resolve_input_required(
@@ -88,3 +87,9 @@ class Responder:
             return await self.answer_request(fields.get("method"), params, [exchange])
         except ErrorAnswer as error:
             raise Unusable(f"needs {fields.get('method')}, which mcp-notebook does not support") from error
+
+
+def _as_sent(answer: Answer, question: Elicitation) -> JsonObject:
+    if not isinstance(answer, dict):
+        return {"action": answer or "decline"}
+    return {"action": "accept"} if question.url else {"action": "accept", "content": answer}

@@ -85,6 +85,10 @@ class RequestContext:
     """The whole message that held the result, if it came as text."""
     warnings: tuple[str, ...] = ()
     """What had to be changed to read the result."""
+    answers: list[JsonObject] = field(default_factory=list)
+    """What the server's questions were answered with, as it was sent."""
+    is_replayed: bool = False
+    """Whether the result came from a snapshot."""
     progress: Progress | None = None
     stray_error: str | None = None
     """An error that came meanwhile, and named no request."""

@@ -12,6 +12,7 @@ from mcp_notebook.results.reply import failure, is_error, is_structured
 from mcp_notebook.session.history import Call, History
 from mcp_notebook.session.result import Result
 from mcp_notebook.session.server import Server
+from mcp_notebook.snapshots.turns import Turn
 from mcp_notebook.text.names import camel
 from mcp_notebook.text.values import JsonObject
 
@@ -26,6 +27,8 @@ class CallOptions:
     """Whether camelCase and snake_case spellings of an argument are accepted."""
     is_prepared: bool = False
     """Whether the arguments came from `prepared`, and are sent as they are."""
+    turn: Turn | None = None
+    """Of a batch's row, so that a recording keeps its place and only its last try."""
 
 
 DEFAULT_OPTIONS = CallOptions()
@@ -42,6 +45,7 @@ async def call(
     """Validate, send, check and log one call."""
     context = RequestContext(options.timeout or server.settings.timeout, handler)
     logged = Call(server.name, server.number, "tool", tool.name, context.messages)
+    logged.turn = options.turn or logged.turn
     with history.logging(logged, server.on_call):
         handler.started(logged.number)
         try:
@@ -50,7 +54,7 @@ async def call(
             logged.arguments_text = json.dumps(error.arguments)
             raise
         logged.arguments_text, logged.was_sent = json.dumps(wire), True
-        result, refusal = await _send(server, tool, wire, context)
+        result, refusal = await _send(server, tool, logged, wire, context)
         if options.validate and not is_error(result) and (misfit := _misfit(server, tool, result)):
             result = replace(result, warnings=(*result.warnings, misfit))
         logged.keep(result, None if refusal else context.answer_text)
@@ -80,12 +84,12 @@ def prepared(server: Server, tool: Tool, arguments: object, options: CallOptions
 
 
 async def _send(
-    server: Server, tool: Tool, wire: object, context: RequestContext
+    server: Server, tool: Tool, logged: Call, wire: object, context: RequestContext
 ) -> tuple[Result, ToolError | None]:
     """A protocol error reads best as a failed result, so it is given both ways."""
     refusal = None
     try:
-        raw = await server.connection.request("tools/call", {"name": tool.name, "arguments": wire}, context)
+        raw = await server.send(logged, "tools/call", {"name": tool.name, "arguments": wire}, context)
     except ToolError as error:
         raw, refusal = failure(str(error)), error
     except CallTimeout as error:
@@ -93,7 +97,7 @@ async def _send(
             note = "A notebook's tool needs the kernel's thread, so no cell may be busy with other work."
             raise CallTimeout(f"{error}\n{note}") from error
         raise
-    return Result(raw, context.warnings, server.connection.is_replay, tool.output), refusal
+    return Result(raw, context.warnings, context.is_replayed, tool.output), refusal
 
 
 def _tool_error(server: Server, tool: Tool, result: Result, refusal: ToolError | None) -> ToolError:

@@ -18,6 +18,7 @@ from mcp_notebook.errors import McpNotebookError
 from mcp_notebook.masking import mask_json
 from mcp_notebook.session.result import Result
 from mcp_notebook.snapshots.snapshot import RecordedCall
+from mcp_notebook.snapshots.turns import Turn, next_turn
 from mcp_notebook.text.values import JsonObject
 
 MOST_CALLS = 1_000
@@ -49,6 +50,9 @@ class Call:
     was_sent: bool = False
     """Whether it may have reached its server."""
     arguments_text: str = "{}"
+    turn: Turn = field(default_factory=next_turn)
+    answers: Sequence[JsonObject] = ()
+    """To the questions that the server asked on the way."""
     _answer_text: str | None = None
     _empty_result: Result | None = None
 
@@ -80,12 +84,13 @@ class Call:
     def recorded(self) -> RecordedCall:
         """As it happened. Whoever stores or shows it masks it."""
         arguments = json.loads(self.arguments_text)
+        asked = RecordedCall(self.name, arguments, kind=self.kind, answers=tuple(self.answers))
         if (result := self.result()) is None:
             error = {"kind": self.outcome, "message": self.error or ""}
-            return RecordedCall(self.name, arguments, error=error, kind=self.kind)
+            return replace(asked, error=error)
         # The `content` of a resource or a prompt is our own copy of what the server sent.
         sent = {key: value for key, value in result.raw.items() if self.kind == "tool" or key != "content"}
-        return RecordedCall(self.name, arguments, sent, kind=self.kind)
+        return replace(asked, result=sent, is_rejected=self.outcome != "ok")
 
 
 class History:

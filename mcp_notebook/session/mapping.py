@@ -29,6 +29,7 @@ from mcp_notebook.session.result import Result
 from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import Session
 from mcp_notebook.session.workers import ExecutorConnection
+from mcp_notebook.snapshots.turns import Turn, next_turn
 from mcp_notebook.text.conversion import Row
 from mcp_notebook.text.phrases import counted
 from mcp_notebook.text.values import JsonObject
@@ -103,6 +104,7 @@ class Run:
         self._session = session
         self._tool = tool
         self._options = replace(options, is_prepared=True)
+        self._batch = next_turn().batch
         self._pace = pace
         self._waiting = deque(enumerate(rows))
         self._outcomes: list[Outcome | None] = [None] * len(rows)
@@ -182,7 +184,7 @@ class Run:
                 if self._is_over:
                     break
                 self._in_flight.add(at)
-            outcome = await self._attempt(server, handler, arguments)
+            outcome = await self._attempt(server, handler, at, arguments)
             with self._lock:
                 self._outcomes[at] = outcome
                 self._in_flight.discard(at)
@@ -199,9 +201,10 @@ class Run:
                 )
         return self._outcomes[at]
 
-    async def _attempt(self, server: Server, handler: CallHandler, arguments: JsonObject) -> Outcome:
+    async def _attempt(self, server: Server, handler: CallHandler, at: int, arguments: JsonObject) -> Outcome:
+        options = replace(self._options, turn=Turn(self._batch, at))
         try:
-            return await self._session.call(server, self._tool, arguments, handler, self._options)
+            return await self._session.call(server, self._tool, arguments, handler, options)
         except McpNotebookError as error:
             return _without_frames(error)
 

@@ -1,9 +1,10 @@
 """One attached server: how it was connected, its connection, and its tools as they are now."""
 
 import asyncio
+import hashlib
 import itertools
 import json
-import time
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
@@ -43,7 +44,7 @@ class Server:
         self._catalog, self._masked_for = Catalog(settings.name, {}), KNOWN.spellings
         self._read_from: list[Json] = []
         self._on_change = on_change
-        self._opened_at = time.time()
+        self._started_with: dict[Path, bytes] = {}
         self.list_changes = 0
         """How often it has said that its resources or prompts changed."""
         self.connection.on_other_lists_changed = self._other_lists_changed
@@ -59,13 +60,20 @@ class Server:
         return self._catalog
 
     def edited_code(self) -> list[Path]:
-        """The scripts in its command that have changed since it started."""
-        scripts = (file for file in self.settings.files() if file.suffix in SCRIPT_SUFFIXES)
-        return [script for script in scripts if script.stat().st_mtime > self._opened_at]
+        """The scripts in its command, or the file that it is read from, that changed since it started."""
+        now = self._digests()
+        return [file for file, digest in self._started_with.items() if now.get(file) != digest]
+
+    def _digests(self) -> dict[Path, bytes]:
+        is_file = isinstance(self.settings.target, Path)
+        files = (file for file in self.settings.files() if is_file or file.suffix in SCRIPT_SUFFIXES)
+        readable = (file for file in files if file.is_file() and os.access(file, os.R_OK))
+        return {file: hashlib.sha256(file.read_bytes()).digest() for file in readable}
 
     async def open(self, handler: CallHandler) -> None:
-        self._opened_at = time.time()
+        digests = self._digests()
         await self.connection.open(RequestContext(self.settings.connect_timeout, handler), self._take_tools)
+        self._started_with = digests
 
     async def refresh(self) -> None:
         listed = await self.connection.request("tools/list", {}, RequestContext(self.settings.timeout))
@@ -101,6 +109,11 @@ class Server:
             return []
         return [entry for entry in listed if isinstance(entry, dict)]
 
+    async def send(self, call: Call, method: str, params: JsonObject, context: RequestContext) -> JsonObject:
+        """Make the request of a logged call."""
+        call.answers, context.is_replayed = context.answers, self.connection.is_replay
+        return await self.connection.request(method, params, context)
+
     async def read_resource(self, uri: str, variables: JsonObject, handler: CallHandler) -> Result:
         return await self._fetch("resource", expanded(uri, variables), {}, handler)
 
@@ -119,13 +132,13 @@ class Server:
         with self._history.logging(logged, self.on_call):
             handler.started(logged.number)
             if kind == "resource":
-                raw = await self.connection.request("resources/read", {"uri": name}, context)
+                raw = await self.send(logged, "resources/read", {"uri": name}, context)
                 blocks = [_resource_block(item) for item in _objects(raw.get("contents"))]
             else:
                 params = {"name": name, "arguments": arguments}
-                raw = await self.connection.request("prompts/get", params, context)
+                raw = await self.send(logged, "prompts/get", params, context)
                 blocks = [message.get("content") for message in _objects(raw.get("messages"))]
-            result = Result(raw | {"content": blocks}, context.warnings, self.connection.is_replay)
+            result = Result(raw | {"content": blocks}, context.warnings, context.is_replayed)
             logged.keep(result, None)
             return result
 

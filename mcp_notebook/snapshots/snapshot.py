@@ -42,6 +42,10 @@ class RecordedCall:
     result: JsonObject | None = None
     error: JsonObject | None = None
     kind: CallKind = "tool"
+    answers: tuple[JsonObject, ...] = ()
+    """To the questions that the server asked on the way, each with its `action` and any `content`."""
+    is_rejected: bool = field(default=False, compare=False)
+    """Whether its caller took the result for a failure, even if the server did not say so."""
 
     @classmethod
     def of_request(cls, method: str, params: JsonObject) -> "RecordedCall":
