@@ -1,6 +1,5 @@
 """Reading a text file as people save it, and writing one safely."""
 
-import contextlib
 import io
 import json
 import os
@@ -14,23 +13,22 @@ LARGEST_FILE = 256_000_000
 
 
 def read_text(path: Path) -> str:
+    """The text of a UTF-8 or UTF-16 file, without its BOM and with `\\n` for each line ending."""
     try:
-        data = path.read_bytes() if path.stat().st_size <= LARGEST_FILE else None
+        if path.stat().st_size > LARGEST_FILE:
+            raise UsageError(f"{path} is over the limit of {LARGEST_FILE // 10**6} MB for a file.")
+        data = path.read_bytes()
+        return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
     except FileNotFoundError as error:
         raise UsageError(f"{path} does not exist. Paths start from {Path.cwd()}.") from error
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from error
     except (OSError, ValueError) as error:
         raise UsageError(f"{path} cannot be read: {getattr(error, 'strerror', error)}.") from error
-    if data is None:
-        raise UsageError(f"{path} is over the limit of {LARGEST_FILE // 10**6} MB for a file.")
-    detected = json.detect_encoding(data)
-    for encoding in (detected, "cp1252") if detected == "utf-8" else (detected,):  # Windows' "ANSI"
-        with contextlib.suppress(UnicodeError):
-            return io.TextIOWrapper(io.BytesIO(data), encoding).read()
-    raise UsageError(f"{path} is not text that can be read. Save it as UTF-8.")
 
 
 def check_writable(path: Path) -> None:
-    """Replacing a file needs no right to write to it, and root has every right, so this looks at its mode."""
+    """Checks the mode too: a rename would replace a read-only file, and root passes `os.access`."""
     if path.is_file() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
         raise UsageError(f"{path} is write-protected. Choose another name, or make it writable.")
 
@@ -43,16 +41,16 @@ def write_atomically(path: Path, data: bytes, *, like: Path | None = None) -> No
             return
         check_writable(path)
         target = path.resolve()
-        draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+        temporary = target.with_name(f".{uuid.uuid4().hex}.tmp")
         try:
-            with draft.open("xb") as file:
+            with temporary.open("xb") as file:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
             if like or target.exists():
-                shutil.copymode(like or target, draft)
-            draft.replace(target)
+                shutil.copymode(like or target, temporary)
+            temporary.replace(target)
         finally:
-            draft.unlink(missing_ok=True)
+            temporary.unlink(missing_ok=True)
     except OSError as error:
         raise UsageError(f"{path} cannot be written: {error.strerror}.") from error

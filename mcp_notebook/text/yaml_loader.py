@@ -1,6 +1,5 @@
 """Reads YAML as JSON values: `no`, `on`, `12:30` and `2024-01-31` stay text."""
 
-import contextlib
 import re
 from typing import Any
 
@@ -20,8 +19,26 @@ _SCALARS = {
 }
 _NEAREST_IN_JSON = {"timestamp": "str", "binary": "str", "set": "map", "omap": "seq", "pairs": "seq"}
 
+# In `title: issue\xa0#5` a no-break space starts no comment, and in `title: see:\xa0this` no mapping.
+_NO_BREAK_SPACES = re.compile(r"(?P<kept>\S\xa0#\S|(?<=:[ \xa0])[^\s,#\[{][^,#\[{\n]{0,500}:\xa0(?=\S))|\xa0")
+
 
 class JsonLoader(yaml.SafeLoader):
+    """Reads the structure with each no-break space as a space, and the values as they are written."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(_NO_BREAK_SPACES.sub(lambda match: match["kept"] or " ", text))
+        self._written = text
+
+    def prefix(self, length: int = 1) -> str:
+        """PyYAML's scanner takes every value's characters through this."""
+        return self._written[self.index : self.index + length]
+
+    def construct_scalar(self, node: yaml.ScalarNode | yaml.MappingNode) -> str:
+        """Joins the two halves of an escape such as `\\ud83d\\ude00`, which PyYAML leaves apart."""
+        text = str(super().construct_scalar(node))
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+
     def construct_document(self, node: yaml.Node) -> Any:
         if _expanded_size(node, {}) > MOST_VALUES:
             raise yaml.YAMLError(f"its aliases expand to over {MOST_VALUES:,} values")
@@ -58,10 +75,9 @@ def load(text: str, loader: type[JsonLoader]) -> Json:
     try:
         documents = [document for document in yaml.load_all(text, loader) if document is not None]
     except yaml.MarkedYAMLError as error:
-        line, cause = _slip(text, error)
-        raise ValueError(f"is not valid YAML at line {line}: {cause}.") from error
+        raise ValueError(f"is not valid YAML at {_described(error)}.") from error
     except (yaml.YAMLError, ValueError, LookupError, OverflowError) as error:  # the last for `!!bool x`
-        raise ValueError(f"cannot be read as YAML: {error}") from error
+        raise ValueError(f"cannot be read as YAML: {error}.") from error
     if len(documents) != 1:
         raise ValueError(f"holds {len(documents)} YAML documents. Give exactly one.")
     return documents[0]
@@ -82,36 +98,10 @@ def _expanded_size(node: yaml.Node, sizes: dict[yaml.Node, int]) -> int:
     return sizes[node]
 
 
-def _slip(text: str, error: yaml.MarkedYAMLError) -> tuple[int, str]:
-    """The line to mend, and why. A parser often notices a slip only some lines later."""
-    mark = error.problem_mark or yaml.Mark("", 0, 0, 0, None, 0)
-    opening = error.context_mark or mark
-    noticed = mark.line + 1
-    begun = opening.line + 1
-    context, problem = error.context or "", error.problem or ""
-    last = _last_scalar(text, before=mark.index)
-    runs_on = last and last.start_mark.line + 1 < noticed == last.end_mark.line + 1
-    if last and runs_on and last.style in ("'", '"'):
-        return last.start_mark.line + 1, f"a quote opens there, and runs on to line {noticed}"
-    if "quoted scalar" in context and "found unexpected" in problem:
-        return begun, "a quote opens there, and is never closed"
-    if "simple key" in context:
-        return begun, "expected a key, a colon and a space"
-    # A bracket that ends its line opens a long block, in which the slip is where it was noticed.
-    if "flow" in context and begun < noticed and not re.match(r".\s*\n", text[opening.index :]):
-        return begun, f"a bracket opens there, and line {noticed} does not fit in it: {problem}"
-    if last and runs_on and last.plain:
-        return last.start_mark.line + 1, f"it lacks a colon, or line {noticed} is indented too far"
-    return noticed, problem or context
-
-
-def _last_scalar(text: str, before: int) -> yaml.ScalarToken | None:
-    """Of those that start before an index, the last that spans lines."""
-    found = None
-    with contextlib.suppress(yaml.YAMLError):
-        for token in yaml.scan(text):
-            if token.start_mark.index >= before:
-                break
-            if isinstance(token, yaml.ScalarToken) and token.start_mark.line < token.end_mark.line:
-                found = token
-    return found
+def _described(error: yaml.MarkedYAMLError) -> str:
+    """Where the parser stopped, and where what it was reading began: an open quote is noticed much later."""
+    stopped, began = (mark.line + 1 if mark else 1 for mark in (error.problem_mark, error.context_mark))
+    context = (
+        f", {error.context} that starts on line {began}" if error.context_mark and began < stopped else ""
+    )
+    return f"line {stopped}: {error.problem}{context}"

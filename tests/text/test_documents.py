@@ -13,7 +13,7 @@ YAML = (
 )
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le"])
 @pytest.mark.parametrize(
     "text", [CLEAN, f"// saved\n/* by hand */{CLEAN[:-2]},\n}}", YAML, f"```json\n{CLEAN}\n```"]
 )
@@ -61,9 +61,25 @@ def test_a_document_without_tools_says_what_was_expected(document, message):
         tools_in(document, "it")
 
 
-@pytest.mark.parametrize("text", [CLEAN, YAML], ids=["json", "yaml"])
-def test_text_copied_from_a_web_page_reads_despite_its_no_break_spaces(text):
-    assert parse_document(text.replace(" ", "\u00a0"), "it") == TOOL
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{\n~~"a":~"10~km",~//~far\n~~"b":~[1,~2,~]\n}',
+        "a:~10~km~~#~far\nb:\n~~-~1\n~~-~2~\n",
+        "a:~'10~km'\nb:~[1,~2]",
+        "a:~|-\n~~10~km\nb:~[1,~2]",
+        "{a:~10~km,~b:~[1,~2]}",
+        'a~=~"10~km"~#~it\'s~far\nb~=~[1,~2]',
+        "a~=~" + "'" * 3 + "\n10~km" + "'" * 3 + "\nb~=~[1,~2]",
+    ],
+)
+def test_a_no_break_space_separates_tokens_and_is_kept_inside_a_value(text):
+    assert parse_document(text.replace("~", "\xa0"), "it") == {"a": "10\xa0km", "b": [1, 2]}
+
+
+@pytest.mark.parametrize("value", ["issue\xa0#5", "see:\xa0this", "1\xa0000"])
+def test_a_no_break_space_does_not_end_a_plain_yaml_value(value):
+    assert parse_document(f"a: {value}", "it") == {"a": value}
 
 
 @pytest.mark.parametrize("schema", [{"minLength": 3}, {"format": "date"}, {"uniqueItems": True}, {}])
@@ -72,24 +88,21 @@ def test_any_one_keyword_makes_a_schema(schema):
 
 
 @pytest.mark.parametrize(
-    ("slip", "message"),
+    ("mistake", "message"),
     [
-        ('b: "open\nc: 3\nd: 4\n', "line 2: a quote opens there, and is never closed"),
-        ('b: "open\nc: 3\nd: "shut"\n', "line 2: a quote opens there, and runs on to line 4"),
-        ("b: 'open\nc: 3\nd: 'x: y'\n", "line 2: a quote opens there, and runs on to line 4"),
-        ("b: [2\nc: 3\n", "line 2: a bracket opens there, and line 3 does not fit"),
-        ("b\n\n\nc: 3\n", "line 2: expected a key, a colon and a space"),
-        ("b:\n  type string\n  c: 3\n", "line 3: it lacks a colon, or line 4 is indented too far"),
+        ('b: "open\nc: 3\nd: 4\n', "line 5: .* quoted scalar that starts on line 2"),
+        ("b: [2\nc: 3\n", "line 3: .* flow sequence that starts on line 2"),
+        ("b\n\n\nc: 3\n", "line 5: could not find expected ':', .* starts on line 2"),
         ('b: "two\n  lines"\nc: 3\nd: e: f\n', "line 5: mapping values are not allowed"),
         ("b:\n\tc: 3\n", "line 3: found character"),
     ],
 )
-def test_a_slip_in_yaml_is_placed_on_the_line_to_mend(slip, message):
+def test_a_yaml_error_says_where_the_parser_stopped_and_where_that_part_began(mistake, message):
     with pytest.raises(UsageError, match=message):
-        parse_document(f"a: 1\n{slip}", "it")
+        parse_document(f"a: 1\n{mistake}", "it")
 
 
-@pytest.mark.parametrize("suffix", ["", ".toml", ".json"])
+@pytest.mark.parametrize("suffix", ["", ".toml"])
 def test_toml_may_start_with_a_table_that_names_a_path(suffix):
     text = '[projects."/srv/app"]\nsince = 2024-01-31\n'
     assert parse_document(text, "it", suffix=suffix) == {"projects": {"/srv/app": {"since": "2024-01-31"}}}
@@ -104,10 +117,18 @@ def test_the_suffix_says_which_format_an_error_is_about(suffix, text, name):
         parse_document(text, "it", suffix=suffix)
 
 
-@pytest.mark.parametrize("suffix", [".json", ".yaml", ".toml", ".txt"])
-@pytest.mark.parametrize("text", [f"// note\n{CLEAN}", YAML], ids=["json", "yaml"])
-def test_a_file_with_the_wrong_suffix_still_reads(text, suffix):
-    assert parse_document(text, "it", suffix=suffix) == TOOL
+@pytest.mark.parametrize(
+    ("suffix", "text", "advised"),
+    [(".json", YAML, ".yaml"), (".toml", CLEAN, ".json"), (".json", "a = 1", ".toml")],
+)
+def test_a_file_with_the_wrong_suffix_is_refused_with_advice(suffix, text, advised):
+    with pytest.raises(UsageError, match=f"give it the suffix {advised}"):
+        parse_document(text, "it", suffix=suffix)
+
+
+def test_json_is_valid_yaml_with_its_tabs_and_escapes():
+    document = {"a": ["\U0001f600", "x\ty", 1e22]}
+    assert parse_document(json.dumps(document, indent="\t"), "it", suffix=".yaml") == document
 
 
 def test_a_single_backslash_in_json_is_refused_and_never_dropped():

@@ -1,6 +1,5 @@
 """Expands the variables in a config's values, in whichever syntaxes its dialect has."""
 
-import io
 import os
 import re
 from collections.abc import Callable
@@ -10,6 +9,7 @@ from mcp_notebook import masking
 from mcp_notebook.client.locations import expand_home
 from mcp_notebook.errors import UsageError
 from mcp_notebook.sources.configs.dialects import Syntax
+from mcp_notebook.text.env_file import parse_env
 from mcp_notebook.text.files import read_text
 from mcp_notebook.text.values import Json, JsonObject
 
@@ -26,17 +26,20 @@ _PATTERNS: dict[Syntax, str] = {
 
 
 def from_environment(name: str) -> str:
-    if not name.isprintable() or name not in os.environ:
+    if (value := variable_if_set(name)) is None:
         raise UsageError(f"The environment variable {name} is not set. Set it, as with %env, and try again.")
+    return value
+
+
+def variable_if_set(name: str) -> str | None:
+    if not name.isprintable() or name not in os.environ:
+        return None
     masking.note_variable(name, os.environ[name])
     return os.environ[name]
 
 
 def read_env_file(path: Path) -> dict[str, str]:
-    from dotenv import dotenv_values
-
-    found = dotenv_values(stream=io.StringIO(read_text(path)))
-    values = {name: value for name, value in found.items() if value is not None}
+    values = parse_env(read_text(path), str(path), variable_if_set)
     for name, value in values.items():
         masking.note_variable(name, value)
     return values
