@@ -35,18 +35,18 @@ class Connection(ABC):
     def transport(self) -> str: ...
 
     @abstractmethod
-    async def open(self, exchange: RequestContext, on_tools: OnTools) -> None:
+    async def open(self, context: RequestContext, on_tools: OnTools) -> None:
         """Connect. `on_tools` is given the tool list before this returns, and after each change."""
 
     @abstractmethod
-    async def request(self, method: str, params: JsonObject, exchange: RequestContext) -> JsonObject:
+    async def request(self, method: str, params: JsonObject, context: RequestContext) -> JsonObject:
         """The raw result. A list is followed to its last page."""
 
     @abstractmethod
     async def close(self) -> None: ...
 
     async def release(self) -> None:  # noqa: B027, as only a live server holds anything
-        """End the process or the session, and forget its quirks. The next request or `open` starts anew."""
+        """End the process or session, and forget its handshake. The next request or `open` starts anew."""
 
     def freshen(self) -> None:  # noqa: B027
         """List the tools again if the server said that they would be stale by now. For any thread."""

@@ -51,8 +51,8 @@ _STATUS_GUESS = {
     400: "It did not understand the request. Check the URL, or try --protocol legacy.",
     403: "The credentials lack a permission, or the server refuses this host.",
 }
-# By HTTP's own rules, these turn a request away before anything acts on it.
-_TURNED_AWAY = {301, 307, 308, 401, 403, 404, 405, 406, 407, 410, 411, 413, 414, 415, 421, 426, 429, 431}
+# By HTTP's own rules, these reject a request before anything acts on it.
+_REJECTED = {301, 307, 308, 401, 403, 404, 405, 406, 407, 410, 411, 413, 414, 415, 421, 426, 429, 431}
 _ABOUT_ACCESS = {401, 403, 429}
 _VARIABLE_NAME = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)*_(?:TOKEN|KEY|SECRET|PASSWORD|URL|URI|ID)\b")
 _MAY_HAVE_RUN = "The call may have run, so it was not repeated."
@@ -65,78 +65,78 @@ def may_be_lost_session(error: Exception) -> bool:
 
 
 def is_lost_session(refusal: Exception, probe: Exception | None) -> bool:
-    """Whether a request was turned away for its session, given how a later `tools/list` fared in it.
+    """Whether a request was rejected for an expired session, given the error of a later `tools/list`.
 
     A status cannot tell, as a tool that ran may fail under the same one. So a request that runs
     nothing must have been refused alike.
     """
     if not (isinstance(refusal, HttpRefusal) and isinstance(probe, HttpRefusal)):
         return False
-    words = [re.sub(r"[\w-]*\d[\w-]*", "", each.text) for each in (refusal, probe)]  # less ids and times
+    words = [re.sub(r"[\w-]*\d[\w-]*", "", each.text) for each in (refusal, probe)]  # without ids and times
     return (refusal.status, words[0]) == (probe.status, words[1])
 
 
 def connect_error(
-    name: str, error: Exception, exchange: RequestContext, stdio: StdioServer | None
+    name: str, error: Exception, context: RequestContext, stdio: StdioServer | None
 ) -> ConnectError:
     """Whatever was waiting for this connection did not run."""
-    told = ConnectError(_why_no_connection(name, error, exchange, stdio))
-    told.did_not_run = True
-    return _with_prospects(told, error) if not stdio else told
+    failed = ConnectError(_why_no_connection(name, error, context, stdio))
+    failed.did_not_run = True
+    return _with_retry_hints(failed, error) if not stdio else failed
 
 
 def _why_no_connection(
-    name: str, error: Exception, exchange: RequestContext, stdio: StdioServer | None
+    name: str, error: Exception, context: RequestContext, stdio: StdioServer | None
 ) -> str:
-    last_words = stdio.last_words if stdio else ""
+    output_note = stdio.output_note if stdio else ""
     match error:
         case McpNotebookError():
             return str(error)
         case TimeoutError():
             return (
-                f"{name} did not answer within {exchange.timeout:g} s.{_stray(exchange)}{last_words}\n"
+                f"{name} did not answer within {context.timeout:g} s.{_null_id_note(context)}{output_note}\n"
                 "If it is only slow to start, raise --timeout."
             )
         case Broken() | NotSent() if stdio:
-            return f"{name} {stdio.fate} before it answered.{last_words}\n{_start_advice(stdio)}"
+            return f"{name} {stdio.exit_reason} before it answered.{output_note}\n{_start_advice(stdio)}"
         case Broken() | NotSent():
             return f"{name} ended the connection before it answered: {_reason(error)}."
         case ErrorAnswer():
-            return f"{name} refused to connect: {_in_its_words(error)}{last_words and '.'}{last_words}"
+            return f"{name} refused to connect: {_error_text(error)}{output_note and '.'}{output_note}"
         case Unusable():
-            return f"{name} {error}.{last_words}"
+            return f"{name} {error}.{output_note}"
         case Unreachable() | HttpRefusal() | SignInFailed() | WebPage():
-            return _web_sentence(name, error)
-    return f"{name} did not answer as an MCP server does: {_reason(error)}.{last_words}"
+            return _http_message(name, error)
+    return f"{name} did not answer as an MCP server does: {_reason(error)}.{output_note}"
 
 
 def request_error(
-    name: str, what: str, error: Exception, exchange: RequestContext, stdio: StdioServer | None
+    name: str, what: str, error: Exception, context: RequestContext, stdio: StdioServer | None
 ) -> McpNotebookError:
     match error:
         case McpNotebookError():
             return error
         case TimeoutError():
             return CallTimeout(
-                f"{name} did not answer {what} within {exchange.timeout:g} s, so it was told to cancel."
-                f"{_stray(exchange)} {_MAY_HAVE_RUN}\n"
+                f"{name} did not answer {what} within {context.timeout:g} s, so it was told to cancel."
+                f"{_null_id_note(context)} {_MAY_HAVE_RUN}\n"
                 "To wait longer, use tool.options(timeout=…) or connect with --timeout."
             )
         case ErrorAnswer():
-            return ToolError(_in_its_words(error))
+            return ToolError(_error_text(error))
         case Unusable():
             return ToolError(f"{name} {error}. {_MAY_HAVE_RUN}")
         case HttpRefusal():
-            return _with_prospects(_refusal_error(name, error, exchange), error)
+            return _with_retry_hints(_refusal_error(name, error, context), error)
         case Unreachable() | SignInFailed():
-            return _with_prospects(_turned_away(_web_sentence(name, error), exchange), error)
+            return _with_retry_hints(_rejection_error(_http_message(name, error), context), error)
         case WebPage():
-            return ConnectError(f"{_web_sentence(name, error)} {_MAY_HAVE_RUN}")
+            return ConnectError(f"{_http_message(name, error)} {_MAY_HAVE_RUN}")
         case NotSent():
-            return _with_prospects(_turned_away(f"{name} keeps ending its connection.", exchange), error)
-    fate = stdio.fate if stdio else f"broke the connection ({_reason(error)})"
+            return _with_retry_hints(_rejection_error(f"{name} keeps ending its connection.", context), error)
+    reason = stdio.exit_reason if stdio else f"broke the connection ({_reason(error)})"
     return ConnectionLost(
-        f"{name} {fate} during {what}.{stdio.last_words if stdio else ''}\n"
+        f"{name} {reason} during {what}.{stdio.output_note if stdio else ''}\n"
         f"{_MAY_HAVE_RUN} The next call reconnects."
     )
 
@@ -147,31 +147,31 @@ def lost_session_error(name: str, refusal: Exception) -> ConnectError:
     return error
 
 
-def _refusal_error(name: str, refusal: HttpRefusal, exchange: RequestContext) -> McpNotebookError:
-    status, error, sentence = refusal.status, refusal.error, _web_sentence(name, refusal)
+def _refusal_error(name: str, refusal: HttpRefusal, context: RequestContext) -> McpNotebookError:
+    status, error, message = refusal.status, refusal.error, _http_message(name, refusal)
     if error and (refusal.is_addressed or error.code == METHOD_NOT_FOUND):
         if status in _ABOUT_ACCESS:  # perhaps passed on from a service that the tool called
-            return ConnectError(f"{sentence} {_MAY_HAVE_RUN}")
-        return ToolError(_in_its_words(error))
+            return ConnectError(f"{message} {_MAY_HAVE_RUN}")
+        return ToolError(_error_text(error))
     if may_be_lost_session(refusal) and status == 404:  # but the session lives, so something else is missing
-        return ConnectError(f"{sentence} {_MAY_HAVE_RUN}")
-    if status in _TURNED_AWAY:
-        return _turned_away(sentence, exchange)
+        return ConnectError(f"{message} {_MAY_HAVE_RUN}")
+    if status in _REJECTED:
+        return _rejection_error(message, context)
     if 400 <= status < 500 and status != 408:
-        return ToolError(sentence)
-    return ConnectionLost(f"{sentence} {_MAY_HAVE_RUN}")
+        return ToolError(message)
+    return ConnectionLost(f"{message} {_MAY_HAVE_RUN}")
 
 
-def _turned_away(sentence: str, exchange: RequestContext) -> ConnectError:
-    if exchange.has_begun:
-        return ConnectError(f"{sentence} The call had begun, and was not finished.")
-    error = ConnectError(f"{sentence} {_DID_NOT_RUN}")
+def _rejection_error(message: str, context: RequestContext) -> ConnectError:
+    if context.has_begun:
+        return ConnectError(f"{message} The call had begun, and was not finished.")
+    error = ConnectError(f"{message} {_DID_NOT_RUN}")
     error.did_not_run = True
     return error
 
 
-def _with_prospects(error: E, failure: Exception) -> E:
-    """Note whether another try is worth it, and when."""
+def _with_retry_hints(error: E, failure: Exception) -> E:
+    """Set `is_transient` and `retry_after`."""
     if isinstance(failure, HttpRefusal):
         error.is_transient = failure.status in (408, 429) or failure.status >= 500
         error.retry_after = _seconds_in(failure.headers.get("retry-after", ""))
@@ -190,7 +190,7 @@ def _seconds_in(retry_after: str) -> float | None:
     return None
 
 
-def _in_its_words(error: ErrorAnswer) -> str:
+def _error_text(error: ErrorAnswer) -> str:
     said = shorten(error.message, 2_000)
     if pages := "".join(_pages_to_visit(error)):
         return f"{said}\nVisit this, and then call again:{pages}"
@@ -207,12 +207,12 @@ def _pages_to_visit(error: ErrorAnswer) -> Iterator[str]:
                     yield f"\n  {shorten(str(page.get('message', '')), 500)}\n  {mask(str(page['url']))}"
 
 
-def _web_sentence(name: str, failure: Unreachable | HttpRefusal | SignInFailed | WebPage) -> str:
+def _http_message(name: str, failure: Unreachable | HttpRefusal | SignInFailed | WebPage) -> str:
     match failure:
         case HttpRefusal():
-            return f"{_status_sentence(name, failure)} {_status_advice(failure)}".strip()
+            return f"{_status_message(name, failure)} {_status_advice(failure)}".strip()
         case SignInFailed():
-            asked = f"{_status_sentence(name, failure.refusal)}\n" if failure.refusal else ""
+            asked = f"{_status_message(name, failure.refusal)}\n" if failure.refusal else ""
             failed = f"Signing in to {name} failed: {shorten(failure.reason, 600)}."
             return f"{asked}{failed}\n{_TOKEN_ADVICE}, or try again."
         case UnreadableCertificates():
@@ -242,8 +242,8 @@ def _route(proxy: str | None) -> str:
     return f" through the proxy in {proxy}" if proxy else ""
 
 
-def _status_sentence(name: str, refusal: HttpRefusal) -> str:
-    said = _in_its_words(refusal.error) if refusal.error else shorten(refusal.text, 500)
+def _status_message(name: str, refusal: HttpRefusal) -> str:
+    said = _error_text(refusal.error) if refusal.error else shorten(refusal.text, 500)
     return f"{name} answered HTTP {refusal.status}{_route(refusal.proxy)}{said and ': '}{said.rstrip('.')}."
 
 
@@ -260,10 +260,10 @@ def _status_advice(refusal: HttpRefusal) -> str:
     return f"{advice} It asks for Retry-After: {shorten(wait, 40)}.".strip() if wait else advice
 
 
-def _stray(exchange: RequestContext) -> str:
-    if not exchange.stray_error:
+def _null_id_note(context: RequestContext) -> str:
+    if not context.null_id_error:
         return ""
-    return f" It sent an error that names no request: {shorten(exchange.stray_error, 500).rstrip('.')}."
+    return f" It sent an error that names no request: {shorten(context.null_id_error, 500).rstrip('.')}."
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
@@ -291,9 +291,9 @@ def _reason(error: BaseException) -> str:
 def _start_advice(stdio: StdioServer) -> str:
     if stdio.process.status == 0 and stdio.is_python_script:
         return "A Python file must start its server, as with server.run() on its last line."
-    if stdio.is_python_script and re.search(r"(?m)^ *(Syntax|Indentation|Name)Error: ", stdio.last_words):
+    if stdio.is_python_script and re.search(r"(?m)^ *(Syntax|Indentation|Name)Error: ", stdio.output_note):
         return "Mend the file, and try again."
-    variable = _VARIABLE_NAME.search(stdio.last_words)
+    variable = _VARIABLE_NAME.search(stdio.output_note)
     inherits = "A server inherits only a few variables."
     if variable:
         return f"{inherits} Pass one with --env {variable[0]}."

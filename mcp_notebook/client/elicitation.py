@@ -45,10 +45,10 @@ class Responder:
             schema if isinstance(schema, dict) else None,
             url if isinstance(url, str) else None,
         )
-        for exchange in askers:
+        for context in askers:
             with contextlib.suppress(RequestEnded):  # then it was another's question, or is nobody's now
-                answer = await exchange.waiting_for(exchange.handler.answer(question))
-                exchange.answers.append(sent := _as_sent(answer, question))
+                answer = await context.waiting_for(context.handler.answer(question))
+                context.answers.append(sent := _as_sent(answer, question))
                 return sent
         return {"action": "cancel" if askers else "decline"}
 
@@ -56,12 +56,12 @@ class Responder:
         self,
         send: Callable[[JsonObject], Awaitable[JsonObject]],
         params: JsonObject,
-        exchange: RequestContext,
+        context: RequestContext,
     ) -> JsonObject:
         """Send a request as often as its result asks for more. Only the time-out limits a wait for state."""
         result, unanswered, pause = await send(params), 0, _LONGEST_PAUSE / 8
         while result.get("resultType") == "input_required":
-            exchange.has_begun = True
+            context.has_begun = True
             asked, state = result.get("inputRequests"), result.get("requestState")
             more = {} if state is None else {"requestState": state}
             if asked and isinstance(asked, dict):
@@ -69,7 +69,7 @@ class Responder:
                     raise Unusable(
                         f"asked {MOST_UNANSWERED_ROUNDS} times in a row without getting what it wants"
                     )
-                answers = {key: await self._answer_within(each, exchange) for key, each in asked.items()}
+                answers = {key: await self._answer_within(each, context) for key, each in asked.items()}
                 if any(answer.get("action") == "accept" for answer in answers.values()):
                     unanswered = 0
                 more["inputResponses"] = answers
@@ -80,11 +80,11 @@ class Responder:
             result = await send(params | more)
         return result
 
-    async def _answer_within(self, asked: Json, exchange: RequestContext) -> JsonObject:
+    async def _answer_within(self, asked: Json, context: RequestContext) -> JsonObject:
         fields = asked if isinstance(asked, dict) else {}
         params = given if isinstance(given := fields.get("params"), dict) else {}
         try:
-            return await self.answer_request(fields.get("method"), params, [exchange])
+            return await self.answer_request(fields.get("method"), params, [context])
         except ErrorAnswer as error:
             raise Unusable(f"needs {fields.get('method')}, which mcp-notebook does not support") from error
 

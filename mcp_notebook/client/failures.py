@@ -9,7 +9,7 @@ METHOD_NOT_FOUND = -32601
 
 
 class Failure(Exception):
-    """The base of these."""
+    """The base class of these failures."""
 
 
 class NotSent(Failure):
@@ -67,7 +67,7 @@ class ErrorAnswer(Failure):
 
 @dataclass(eq=False)
 class HttpRefusal(Failure):
-    """A status that is no success."""
+    """An HTTP status other than 2xx."""
 
     status: int
     headers: Mapping[str, str]

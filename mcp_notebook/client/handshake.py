@@ -31,13 +31,15 @@ if TYPE_CHECKING:
     from mcp_notebook.client.sdk.session import McpSession
     from mcp_notebook.client.sdk.sign_in import SignIn
 
-# After this long we also offer the old greeting. A slow server still gets to answer both.
-DISCOVER_PATIENCE = 2.0
+# After this long with no answer to `server/discover`, we send `initialize` too.
+DISCOVER_TIMEOUT = 2.0
 _WRONG_ENDPOINT = (400, 404, 405)
 
 
 @dataclass(frozen=True, slots=True)
-class Dialect:
+class Handshake:
+    """One way to open a session."""
+
     protocol: Protocol
     is_sse: bool = False
 
@@ -49,16 +51,16 @@ class OpenSession:
     session: McpSession
     stdio: StdioServer | None = None
     requests: int = 0
-    is_suspect: bool = False
+    is_broken: bool = False
     """Its connection broke, so the server may have been restarted."""
     may_be_stuck: bool = False
-    forgotten: Exception | None = None
-    """How the server says that it no longer knows the session."""
+    expiry: Exception | None = None
+    """The error with which the server said that it no longer knows the session."""
     was_stopped: bool = False
 
     @property
     def is_lost(self) -> bool:
-        return self.forgotten is not None or self.session.has_ended
+        return self.expiry is not None or self.session.has_ended
 
     def stop(self, *, grace: float) -> asyncio.Future[None]:
         """In a task of its own, so that an interrupt leaves no process behind."""
@@ -78,7 +80,7 @@ class Opener:
         settings: ServerSettings,
         log: ServerLog,
         on_change: Callable[[str], None],
-        remembered: dict[object, Dialect],
+        remembered: dict[object, Handshake],
     ) -> None:
         self._remembered = remembered
         self._settings = settings
@@ -88,16 +90,16 @@ class Opener:
         self._sign_in: SignIn | None = None
         self._key = (settings.protocol, _identity(target))
         is_sse = isinstance(target, Url) and target.transport == "sse"
-        self._given = Dialect("legacy", is_sse=True) if is_sse else Dialect(settings.protocol)
-        self.dialect = remembered.get(self._key, self._given)
+        self._given = Handshake("legacy", is_sse=True) if is_sse else Handshake(settings.protocol)
+        self.handshake = remembered.get(self._key, self._given)
 
     def forget(self) -> None:
-        """The server may have been rewritten since."""
+        """Drop the remembered handshake, since the server's code may have changed."""
         self._remembered.pop(self._key, None)
-        self.dialect = self._given
+        self.handshake = self._given
 
     async def open(
-        self, exchange: RequestContext, finish: Callable[[OpenSession, RequestContext], Awaitable[None]]
+        self, context: RequestContext, finish: Callable[[OpenSession, RequestContext], Awaitable[None]]
     ) -> OpenSession:
         """`finish` counts as part of connecting. Raises `ConnectError`."""
         # On a thread, so that other servers are served while the SDK loads.
@@ -106,63 +108,63 @@ class Opener:
 
         attempts: list[OpenSession] = []
 
-        async def attempt(dialect: Dialect) -> OpenSession:
+        async def attempt(handshake: Handshake) -> OpenSession:
             if attempts:
                 await asyncio.shield(attempts[-1].stop(grace=0))
             attempts.append(opened := OpenSession(McpSession(self._settings, self._log, self._on_change)))
-            transport = await self._transport(dialect, opened)
-            patience = DISCOVER_PATIENCE * (5 if isinstance(self._target, Url) else 1)
-            await opened.session.start(transport, dialect.protocol, exchange, patience)
+            transport = await self._transport(handshake, opened)
+            discover_timeout = DISCOVER_TIMEOUT * (5 if isinstance(self._target, Url) else 1)
+            await opened.session.start(transport, handshake.protocol, context, discover_timeout)
             return opened
 
         is_open = False
         try:
-            async with exchange.deadline():
-                opened = await self._try_dialects(attempt)
-                await finish(opened, exchange)
+            async with context.deadline():
+                opened = await self._try_handshakes(attempt)
+                await finish(opened, context)
             is_open = True
             return opened
         except Exception as error:
             stdio = attempts[-1].stdio if attempts else None
-            raise diagnosis.connect_error(self._settings.name, error, exchange, stdio) from error
+            raise diagnosis.connect_error(self._settings.name, error, context, stdio) from error
         finally:
             if attempts and not is_open:
                 await asyncio.shield(attempts[-1].stop(grace=0))
 
-    async def _try_dialects(self, attempt: Callable[[Dialect], Awaitable[OpenSession]]) -> OpenSession:
-        dialect, errors = self.dialect, dict[Dialect, Exception]()
+    async def _try_handshakes(self, attempt: Callable[[Handshake], Awaitable[OpenSession]]) -> OpenSession:
+        handshake, errors = self.handshake, dict[Handshake, Exception]()
         while True:
             try:
-                opened = await attempt(dialect)
+                opened = await attempt(handshake)
                 break
             except Exception as error:
-                errors[dialect] = error
-                if (following := self._next_dialect(dialect, error)) not in errors:
-                    dialect = following
+                errors[handshake] = error
+                if (following := self._next_handshake(handshake, error)) not in errors:
+                    handshake = following
                     continue
-            last = errors[dialect]
-            # A URL that is no SSE endpoint either is best explained by its first answer.
-            raise errors.get(self._given, last) if dialect.is_sse and _is_no_endpoint(last) else last
+            last = errors[handshake]
+            # If the fallback to SSE failed too, the first error says more.
+            raise errors.get(self._given, last) if handshake.is_sse and _is_no_endpoint(last) else last
         if opened.session.ignores_discover:
-            dialect = replace(dialect, protocol="legacy")
-        self.dialect = self._remembered[self._key] = dialect
+            handshake = replace(handshake, protocol="legacy")
+        self.handshake = self._remembered[self._key] = handshake
         return opened
 
-    def _next_dialect(self, failed: Dialect, error: Exception) -> Dialect:
-        """What the failure suggests, or else what the user gave, in case our memory is out of date."""
+    def _next_handshake(self, failed: Handshake, error: Exception) -> Handshake:
+        """What the failure suggests, or else the user's choice, as the remembered one may be out of date."""
         may_be_sse = isinstance(self._target, Url) and self._target.transport == "auto" and not failed.is_sse
         if may_be_sse and isinstance(error, HttpRefusal) and error.status in _WRONG_ENDPOINT:
-            return Dialect("legacy", is_sse=True)
+            return Handshake("legacy", is_sse=True)
         if failed.protocol == "auto" and isinstance(error, Broken | NotSent):
             return replace(failed, protocol="legacy")  # it may have crashed on `server/discover`
         return failed if isinstance(error, SignInFailed) else self._given
 
-    async def _transport(self, dialect: Dialect, opened: OpenSession) -> Transport:
+    async def _transport(self, handshake: Handshake, opened: OpenSession) -> Transport:
         from mcp_notebook.client.sdk import local
 
         target = self._target
         if isinstance(target, Url):
-            return await self._http_transport(target, dialect)
+            return await self._http_transport(target, handshake)
         if not isinstance(target, Command):
             return partial(local.memory_transport, target)
         stdio = StdioServer(self._settings.name, self._log)
@@ -170,14 +172,14 @@ class Opener:
         opened.stdio = stdio
         return partial(local.stdio_transport, stdio)
 
-    async def _http_transport(self, target: Url, dialect: Dialect) -> Transport:
+    async def _http_transport(self, target: Url, handshake: Handshake) -> Transport:
         from mcp_notebook.client.sdk.http import http_transport
         from mcp_notebook.client.sdk.sign_in import sign_in_for
 
         self._sign_in = self._sign_in or sign_in_for(self._settings.name, target)
         if self._sign_in:
             await self._sign_in.begin()
-        return partial(http_transport, target, self._sign_in, dialect.is_sse)
+        return partial(http_transport, target, self._sign_in, handshake.is_sse)
 
 
 def _is_no_endpoint(error: Exception) -> bool:

@@ -13,7 +13,7 @@ from mcp_notebook.client.addresses import Command
 from mcp_notebook.errors import ConnectError
 from mcp_notebook.masking import secrets_within
 
-# Paths, and no secret. Where TLS is inspected, `npx` and `uvx` download nothing without them.
+# These hold paths, not secrets. Where TLS is inspected, `npx` and `uvx` download nothing without them.
 _CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE")
 _FOR_DOCKER = ("DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CONFIG", "DOCKER_CERT_PATH", "DOCKER_TLS_VERIFY")
 _STEERS_DOCKER = re.compile(
@@ -29,7 +29,7 @@ class Launch(NamedTuple):
 
 
 def launch_of(command: Command, inherited: Mapping[str, str]) -> Launch:
-    """Raises `ConnectError`, with the end of a sentence."""
+    """Raises `ConnectError`, whose text follows "NAME cannot start:"."""
     names = _FOR_DOCKER if command.container else _CERTIFICATES
     env = {**inherited, **{name: os.environ[name] for name in names if name in os.environ}}
     if command.container:

@@ -1,4 +1,4 @@
-"""What a user's words say of where a server is: a URL, a file of tools, a script or a command."""
+"""Tells what kind of source a user gave: a URL, a file of tools, a script or a command."""
 
 import contextlib
 import os

@@ -3,42 +3,42 @@
 from mcp_notebook.client.failures import ErrorAnswer
 
 
-class StrayErrors:
-    """Such an error is pinned on a request only when nothing else can have caused it."""
+class NullIdErrors:
+    """Such an error fails a request only when nothing else can have caused it."""
 
     def __init__(self) -> None:
         self._errors: list[ErrorAnswer] = []
-        self._suspects: set[int] = set()
+        self._candidates: set[int] = set()
         self._newest = 0
-        self._excuses: list[int] = []
-        """Some servers answer a notification this way. Each is noted by the request that went before it."""
+        self._notifications: list[int] = []
+        """Notifications that may yet get such an error, each as the id of the request sent before it."""
 
     def sent(self, request: int | None) -> None:
         if request is None:
-            self._excuses.append(self._newest)
+            self._notifications.append(self._newest)
         else:
             self._newest = request
 
     def answered(self, request: int) -> None:
-        self._suspects.discard(request)
-        self._excuses = [before for before in self._excuses if before >= request]
+        self._candidates.discard(request)
+        self._notifications = [before for before in self._notifications if before >= request]
 
     def abandoned(self, request: int) -> None:
-        if request in self._suspects:
-            self._suspects.remove(request)
+        if request in self._candidates:
+            self._candidates.remove(request)
             del self._errors[:1]
 
     def add(self, error: ErrorAnswer, waiting: set[int]) -> None:
-        if self._excuses:
-            del self._excuses[0]
+        if self._notifications:
+            del self._notifications[0]
         else:
             self._errors.append(error)
-            self._suspects |= waiting
+            self._candidates |= waiting
 
     def take_certain(self) -> list[tuple[int, ErrorAnswer]]:
-        """Once no more requests are left than there are errors, each of them has had its own."""
-        if not self._errors or len(self._suspects) > len(self._errors):
+        """The requests that must have failed: with two errors and two unanswered requests, both did."""
+        if not self._errors or len(self._candidates) > len(self._errors):
             return []
-        errors, suspects, self._errors, self._suspects = self._errors, self._suspects, [], set()
+        errors, candidates, self._errors, self._candidates = self._errors, self._candidates, [], set()
         message = ", or ".join(dict.fromkeys(error.message for error in errors))
-        return [(number, ErrorAnswer(errors[0].code, message, errors[0].data)) for number in suspects]
+        return [(number, ErrorAnswer(errors[0].code, message, errors[0].data)) for number in candidates]

@@ -46,8 +46,8 @@ class Process(asyncio.SubprocessProtocol):
         return self._transport.get_returncode()
 
     @property
-    def fate(self) -> str:
-        """How it ended, as the middle of a sentence."""
+    def exit_reason(self) -> str:
+        """Such as `exited with status 1`."""
         if self.status is None:
             return "closed its output"
         if self.status < 0:

@@ -12,9 +12,9 @@ from mcp_notebook.client import diagnosis
 from mcp_notebook.client.addresses import Command, LiveTarget, Url
 from mcp_notebook.client.connection import Connection, OnTools
 from mcp_notebook.client.failures import Broken, ErrorAnswer, HttpRefusal, NotSent, Unreachable, Unusable
-from mcp_notebook.client.handshake import Dialect, Opener, OpenSession
+from mcp_notebook.client.handshake import Handshake, Opener, OpenSession
 from mcp_notebook.client.loop import background_loop, is_forked, is_loop_thread, keep
-from mcp_notebook.client.pages import KEY_OF_LIST
+from mcp_notebook.client.pagination import KEY_OF_LIST
 from mcp_notebook.client.request_context import RequestContext
 from mcp_notebook.client.server_log import divert_library_logs
 from mcp_notebook.client.settings import ServerSettings
@@ -23,13 +23,13 @@ from mcp_notebook.text.values import JsonObject
 
 _MOST_TRIES = 3
 _RELIST_PAUSE = 0.05
-_RELIST_PATIENCE = 2.0
-_PROBE_PATIENCE = 5.0
+_RELIST_TIMEOUT = 2.0
+_PROBE_TIMEOUT = 5.0
 # A server may say that its list is stale at once. Listing before each of many quick calls would be no use.
 _SHORTEST_LIFETIME = 1.0
 
-# What a server turned out to need, so that its quirk costs time only once.
-_remembered: dict[object, Dialect] = {}
+# The handshake that worked for each server, so that a fallback costs time only once.
+_remembered: dict[object, Handshake] = {}
 
 
 class LiveConnection(Connection):
@@ -52,20 +52,20 @@ class LiveConnection(Connection):
         if self._is_closed:
             return "disconnected"
         current = self._current
-        return "connected" if current and not (current.is_lost or current.is_suspect) else "lost"
+        return "connected" if current and not (current.is_lost or current.is_broken) else "lost"
 
     @property
     def transport(self) -> str:
         if isinstance(self._target, Url):
-            return "sse" if self._opener.dialect.is_sse else "http"
+            return "sse" if self._opener.handshake.is_sse else "http"
         if isinstance(self._target, Command):
             return "docker" if self._target.container else "stdio"
         return self._target.kind
 
-    async def open(self, exchange: RequestContext, on_tools: OnTools) -> None:
+    async def open(self, context: RequestContext, on_tools: OnTools) -> None:
         divert_library_logs()
         self._on_tools = on_tools
-        await self._ready(exchange)
+        await self._ready(context)
 
     async def release(self) -> None:
         async with self._connecting:
@@ -77,17 +77,17 @@ class LiveConnection(Connection):
         await self._end_all()
 
     async def _end_all(self) -> None:
-        ending, self._retired = [*self._retired, *filter(None, [self._let_go()])], set()
+        ending, self._retired = [*self._retired, *filter(None, [self._detach()])], set()
         await asyncio.shield(asyncio.gather(*(each.stop(grace=1) for each in ending)))
 
-    async def request(self, method: str, params: JsonObject, exchange: RequestContext) -> JsonObject:
+    async def request(self, method: str, params: JsonObject, context: RequestContext) -> JsonObject:
         """It is sent again only when it is certain that it did not run."""
         tries = 0
         while True:
-            opened, tries = await self._ready(exchange), tries + 1
+            opened, tries = await self._ready(context), tries + 1
             opened.requests += 1
             try:
-                result = await self._send(opened, method, params, exchange)
+                result = await self._send(opened, method, params, context)
                 break
             except Exception as error:
                 what = params.get("name") or method
@@ -96,47 +96,47 @@ class LiveConnection(Connection):
                     raise ConnectionLost(
                         f"{self.name} was {how} during {what}, which may have run."
                     ) from error
-                is_forgotten = not exchange.has_begun and await self._is_forgotten(opened, error)
-                if is_forgotten and tries == _MOST_TRIES:
+                is_expired = not context.has_begun and await self._is_expired(opened, error)
+                if is_expired and tries == _MOST_TRIES:
                     raise diagnosis.lost_session_error(self.name, error) from error
-                if is_forgotten or (
-                    isinstance(error, NotSent) and not exchange.has_begun and tries < _MOST_TRIES
+                if is_expired or (
+                    isinstance(error, NotSent) and not context.has_begun and tries < _MOST_TRIES
                 ):
                     continue
-                opened.is_suspect |= isinstance(error, Broken | Unreachable)
+                opened.is_broken |= isinstance(error, Broken | Unreachable)
                 opened.may_be_stuck |= isinstance(error, TimeoutError) and opened.stdio is not None
-                raise diagnosis.request_error(self.name, what, error, exchange, opened.stdio) from error
+                raise diagnosis.request_error(self.name, what, error, context, opened.stdio) from error
             finally:
                 opened.requests -= 1
                 self._end_if_retired(opened)
         if self._relisting and method == "tools/call":
             # A tool that this call added should be there on the caller's next line.
-            await asyncio.wait([self._relisting], timeout=_RELIST_PATIENCE)
+            await asyncio.wait([self._relisting], timeout=_RELIST_TIMEOUT)
         return result
 
     async def _send(
-        self, opened: OpenSession, method: str, params: JsonObject, exchange: RequestContext
+        self, opened: OpenSession, method: str, params: JsonObject, context: RequestContext
     ) -> JsonObject:
-        async with exchange.deadline():
+        async with context.deadline():
             if method not in KEY_OF_LIST:
-                return await opened.session.request(method, params, exchange)
-            return {KEY_OF_LIST[method]: (await opened.session.listing(method, exchange)).entries}
+                return await opened.session.request(method, params, context)
+            return {KEY_OF_LIST[method]: (await opened.session.listing(method, context)).entries}
 
-    async def _is_forgotten(self, opened: OpenSession, error: Exception) -> bool:
-        """Whether the server turned the request away because it no longer knows the session."""
+    async def _is_expired(self, opened: OpenSession, error: Exception) -> bool:
+        """Whether the server rejected the request because it no longer knows the session."""
         if not diagnosis.may_be_lost_session(error):
             return False
-        probe = opened.forgotten or await self._probe(opened)
+        probe = opened.expiry or await self._probe(opened)
         if probe and diagnosis.may_be_lost_session(probe):
-            opened.forgotten = probe
+            opened.expiry = probe
         return diagnosis.is_lost_session(error, probe)
 
     async def _probe(self, opened: OpenSession) -> Exception | None:
-        """How a request that runs nothing fails, if it does."""
-        exchange = RequestContext(min(self._start_timeout, _PROBE_PATIENCE))
+        """The error, if any, of a request that has no side effect."""
+        context = RequestContext(min(self._start_timeout, _PROBE_TIMEOUT))
         try:
-            async with exchange.deadline():
-                await opened.session.request("tools/list", {}, exchange)
+            async with context.deadline():
+                await opened.session.request("tools/list", {}, context)
         except Exception as error:
             return error
         return None
@@ -149,9 +149,9 @@ class LiveConnection(Connection):
         if opened.may_be_stuck:
             opened.may_be_stuck = False
             return not (isinstance(await self._probe(opened), TimeoutError) or opened.is_lost)
-        return not opened.is_suspect
+        return not opened.is_broken
 
-    async def _ready(self, exchange: RequestContext) -> OpenSession:
+    async def _ready(self, context: RequestContext) -> OpenSession:
         async with self._connecting:
             if self._is_closed:
                 error = ConnectError(f"{self.name} is disconnected. Connect it again with %mcp_connect.")
@@ -159,22 +159,22 @@ class LiveConnection(Connection):
                 raise error
             if self._current and await self._is_usable(self._current):
                 return self._current
-            if old := self._let_go():
+            if old := self._detach():
                 self.log.add("client", "The connection was lost, and is being made again.")
                 if old.requests and not old.stdio:
                     self._retired.add(old)
                 else:
                     await asyncio.shield(old.stop(grace=0))
-            start = RequestContext(self._start_timeout, exchange.handler)
+            start = RequestContext(self._start_timeout, context.handler)
             self._current = await self._opener.open(start, self._first_listing)
             if self._is_list_stale:
                 self._start_relisting()
             return self._current
 
-    async def _first_listing(self, opened: OpenSession, exchange: RequestContext) -> None:
+    async def _first_listing(self, opened: OpenSession, context: RequestContext) -> None:
         self.info, self._is_list_stale = opened.session.info, False
         try:
-            await self._list_tools(opened, exchange)
+            await self._list_tools(opened, context)
         except (ErrorAnswer, HttpRefusal, Unusable):
             if "tools" in self.info["capabilities"]:
                 raise
@@ -182,7 +182,7 @@ class LiveConnection(Connection):
         if self._is_closed:
             raise ConnectError(f"{self.name} was disconnected while it connected.")
 
-    def _let_go(self) -> OpenSession | None:
+    def _detach(self) -> OpenSession | None:
         current, self._current = self._current, None
         if self._relisting:
             self._relisting.cancel()
@@ -196,8 +196,8 @@ class LiveConnection(Connection):
 
     # Keeping the tool list fresh
 
-    async def _list_tools(self, opened: OpenSession, exchange: RequestContext) -> None:
-        listed = await opened.session.listing("tools/list", exchange)
+    async def _list_tools(self, opened: OpenSession, context: RequestContext) -> None:
+        listed = await opened.session.listing("tools/list", context)
         self.set_aside = opened.session.set_aside
         await self._on_tools(listed.entries)
         if listed.lifetime is None or (listed.lifetime <= 0 and opened.session.announces_changes("tools")):
@@ -215,7 +215,7 @@ class LiveConnection(Connection):
         async def relist() -> None:
             self._list_changed("tools")
             if self._relisting:
-                await asyncio.wait([self._relisting], timeout=_RELIST_PATIENCE)
+                await asyncio.wait([self._relisting], timeout=_RELIST_TIMEOUT)
 
         relisted = asyncio.run_coroutine_threadsafe(relist(), background_loop())
         if not is_loop_thread():
@@ -235,10 +235,10 @@ class LiveConnection(Connection):
 
     async def _relist(self, opened: OpenSession) -> None:
         self._is_list_stale = False
-        exchange = RequestContext(self._start_timeout)
+        context = RequestContext(self._start_timeout)
         try:
-            async with exchange.deadline():
-                await self._list_tools(opened, exchange)
+            async with context.deadline():
+                await self._list_tools(opened, context)
         except Exception as error:
             self.log.add("client", f"The changed tools could not be listed: {error!r}")
         if self._is_list_stale:

@@ -1,4 +1,4 @@
-"""One request in flight: its deadline, its protocol messages, and the user behind it."""
+"""One request in flight: its deadline, its protocol messages, and the handler of what it shows and asks."""
 
 import asyncio
 import contextlib
@@ -47,7 +47,7 @@ class Message(NamedTuple):
 
 
 class CallHandler:
-    """Whoever made a request. This base is nobody: it shows nothing, and declines every question."""
+    """Shows a request's progress and answers its elicitations. This base shows nothing, and declines."""
 
     can_answer = False
 
@@ -73,7 +73,7 @@ NOBODY = CallHandler()
 
 
 class RequestEnded(Exception):
-    """The request ended while its user was still being asked something."""
+    """The request ended while it waited for a person's input."""
 
 
 @dataclass(eq=False)
@@ -90,8 +90,8 @@ class RequestContext:
     is_replayed: bool = False
     """Whether the result came from a snapshot."""
     progress: Progress | None = None
-    stray_error: str | None = None
-    """An error that came meanwhile, and named no request."""
+    null_id_error: str | None = None
+    """An error with `"id": null` that came while it waited."""
     has_begun: bool = False
     """Whether the server has asked for input, after which the request cannot count as not run."""
     _waits: set[asyncio.Future[Any]] = field(default_factory=set)
@@ -102,7 +102,7 @@ class RequestContext:
 
     @contextlib.asynccontextmanager
     async def deadline(self) -> AsyncIterator[None]:
-        """Raises `TimeoutError`. Within it, `CURRENT` is this exchange."""
+        """Raises `TimeoutError`. Within it, `CURRENT` is this context."""
         token = CURRENT.set(self)
         self._latest = asyncio.get_running_loop().time() + max(LONGEST_CALL, self.timeout)
         try:
@@ -140,7 +140,7 @@ class RequestContext:
         return bool(self._waits)
 
     async def waiting_for(self, person: Coroutine[Any, Any, T]) -> T:
-        """The time that a person takes is not the server's. Raises `RequestEnded`."""
+        """Await a person's input, with the deadline paused. Raises `RequestEnded`."""
         if self._clock is None:
             person.close()
             raise RequestEnded
@@ -165,4 +165,4 @@ class RequestContext:
             self._clock.reschedule(None if self._waits else due)
 
 
-CURRENT: ContextVar[RequestContext | None] = ContextVar("exchange", default=None)
+CURRENT: ContextVar[RequestContext | None] = ContextVar("request context", default=None)

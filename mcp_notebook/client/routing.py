@@ -1,4 +1,4 @@
-"""Which proxy a URL goes through. Only that one has to be usable, and this machine needs none."""
+"""Which proxy a URL goes through. Other proxy settings may be invalid, and loopback uses none."""
 
 import contextlib
 import ipaddress

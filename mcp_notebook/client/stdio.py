@@ -41,14 +41,14 @@ class StdioServer:
         self.process.ended.add_done_callback(lambda _: end())
 
     @property
-    def fate(self) -> str:
+    def exit_reason(self) -> str:
         if self._was_too_large:
             return f"sent a message over the limit of {LARGEST_MESSAGE // 10**6} MB"
-        return self.process.fate
+        return self.process.exit_reason
 
     @property
-    def last_words(self) -> str:
-        """The end of its output, to follow a sentence; or nothing."""
+    def output_note(self) -> str:
+        """The end of its output, to append to an error message; or nothing."""
         lines = "".join(f"\n  {line}" for line in self._last_output)
         return f" Its last output:{lines}" if lines else ""
 

@@ -60,7 +60,7 @@ def wait(work: Work[T]) -> T:
     future = asyncio.run_coroutine_threadsafe(work(mailbox), loop)
     try:
         future.add_done_callback(lambda _: inbox.put(None))
-        with KERNEL.attended_by(mailbox) as is_kernel:
+        with KERNEL.served_by(mailbox) as is_kernel:
             while True:
                 is_nested = is_kernel and KERNEL.step_coroutines()
                 with contextlib.suppress(queue.Empty):
@@ -151,7 +151,7 @@ class KernelThread:
             self._coroutines -= 1
 
     @contextlib.contextmanager
-    def attended_by(self, mailbox: Mailbox) -> Iterator[bool]:
+    def served_by(self, mailbox: Mailbox) -> Iterator[bool]:
         if threading.current_thread() is not threading.main_thread():
             yield False
             return

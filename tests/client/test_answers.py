@@ -83,14 +83,14 @@ def test_null_stands_for_an_empty_list(anywhere):
 
 
 @pytest.mark.parametrize(
-    "greeting",
+    "handshake",
     [
         {"protocolVersion": "2024-11-05", "serverInfo": {"name": "diary"}},
         {"serverInfo": "diary", "capabilities": {"tools": True, "logging": None}, "instructions": ["a"]},
     ],
 )
-def test_a_slip_in_the_greeting_that_no_call_depends_on_is_passed_over(anywhere, greeting):
-    anywhere.answers["initialize"] = result(**greeting)
+def test_an_invalid_part_of_the_handshake_that_no_call_depends_on_is_ignored(anywhere, handshake):
+    anywhere.answers["initialize"] = result(**handshake)
     connect("s", anywhere.source)
     assert tools.s.echo(a=1).data == {"a": 1}
 

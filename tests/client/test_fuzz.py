@@ -100,7 +100,7 @@ def test_the_text_of_a_frame_gives_its_fields_again(output):
 
 async def two_requests(method, output):
     """The first is answered with `output`, and then soundly. Only the server's pipes are left out."""
-    log, exchange = ServerLog(), RequestContext(10)
+    log, context = ServerLog(), RequestContext(10)
     stdio, session = StdioServer("s", log), McpSession(ServerSettings("s", DEMO), log, lambda _: None)
 
     def write(line):
@@ -111,16 +111,16 @@ async def two_requests(method, output):
             asyncio.get_running_loop().call_soon(stdio.process.pipe_data_received, STDOUT, data)
 
     stdio.process.write = write
-    async with exchange.deadline():
-        await session.start(lambda rpc: stdio_transport(stdio, rpc), "legacy", exchange, 1)
+    async with context.deadline():
+        await session.start(lambda rpc: stdio_transport(stdio, rpc), "legacy", context, 1)
         try:
             if method == "tools/list":
-                Catalog.read("s", (await session.listing(method, exchange)).entries)
+                Catalog.read("s", (await session.listing(method, context)).entries)
             else:
-                repr(Result(await session.request(method, {"name": "t", "arguments": {}}, exchange)))
+                repr(Result(await session.request(method, {"name": "t", "arguments": {}}, context)))
         except Failure as failure:
-            diagnosis.request_error("s", "t", failure, exchange, stdio)
-        assert await session.request("ping", {}, exchange) == {"asked": "ping"}
+            diagnosis.request_error("s", "t", failure, context, stdio)
+        assert await session.request("ping", {}, context) == {"asked": "ping"}
     await session.stop()
 
 

@@ -21,7 +21,7 @@ def asked(server, key):
 
 
 class PastingConsole(Console):
-    """A user who opens the address that they are told, and pastes where the browser ended up."""
+    """A user who opens the address that they are failed, and pastes where the browser ended up."""
 
     can_ask = True
 

@@ -116,8 +116,7 @@ def test_a_call_with_no_whole_answer_times_out_and_is_cancelled(era, tool):
     assert (tools.u.cancelled().data, tools.u.pid().data) == (1, pid)
 
 
-def test_a_server_that_stays_frozen_is_restarted(monkeypatch):
-    monkeypatch.setattr("mcp_notebook.client.reconnect._PROBE_PATIENCE", 0.3)
+def test_a_server_that_stays_frozen_is_restarted():
     connect("u", unruly())
     pid = tools.u.pid().data
     with pytest.raises(CallTimeout):

@@ -171,8 +171,8 @@ class _ReadingClient(httpx2.AsyncClient):
                 refusal.text = refusal.error.message
                 if refusal.is_addressed and frame.fields.get("result"):  # a result, whatever its status
                     self._rpc.receive(frame, number)
-        if exchange := self._rpc.exchange_of(number):
-            exchange.record(f"HTTP {refusal.status} {body.decode(errors='replace')}", is_outgoing=False)
+        if context := self._rpc.context_of(number):
+            context.record(f"HTTP {refusal.status} {body.decode(errors='replace')}", is_outgoing=False)
         return refusal
 
     async def _read_body(self, response: httpx2.Response, number: int | None) -> None:

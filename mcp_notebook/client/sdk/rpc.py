@@ -19,7 +19,7 @@ from pydantic_core import PydanticSerializationError, to_json
 
 from mcp_notebook.client.failures import Broken, ErrorAnswer, Failure, NotSent, Unusable
 from mcp_notebook.client.framing import Frame, Garbled
-from mcp_notebook.client.null_id_errors import StrayErrors
+from mcp_notebook.client.null_id_errors import NullIdErrors
 from mcp_notebook.client.request_context import RequestContext
 from mcp_notebook.client.server_log import ServerLog
 from mcp_notebook.masking import shorten
@@ -67,7 +67,7 @@ class Rpc:
         self._waiting: dict[int, RequestContext | None] = {}
         self._askers: dict[int | str, list[RequestContext]] = {}
         """For each request of the server's, those of ours that may have led to it."""
-        self._strays = StrayErrors()
+        self._null_id_errors = NullIdErrors()
         self._end_cause: BaseException | None = None
         self._streams = _Streams(self._write)
         self._dispatcher: JSONRPCDispatcher[Any] = JSONRPCDispatcher(self._streams, self._streams)
@@ -85,9 +85,9 @@ class Rpc:
             self.end()
 
     async def request(
-        self, method: str, params: JsonObject, exchange: RequestContext | None, headers: dict[str, str]
+        self, method: str, params: JsonObject, context: RequestContext | None, headers: dict[str, str]
     ) -> JsonObject:
-        """The raw result. Cancelling this tells the server. Only a subscription has no exchange."""
+        """The raw result. Cancelling this tells the server. Only a subscription has no context."""
         if self.ended.is_set():
             raise NotSent from self._end_cause
         number = next(self._ids)
@@ -97,9 +97,9 @@ class Rpc:
             "headers": headers,
             "cancel_on_abandon": not is_greeting,
         }
-        if exchange and method in ("tools/call", "resources/read", "prompts/get"):
-            options["on_progress"] = exchange.report
-        self._waiting[number] = exchange
+        if context and method in ("tools/call", "resources/read", "prompts/get"):
+            options["on_progress"] = context.report
+        self._waiting[number] = context
         try:
             return await self._dispatcher.send_raw_request(method, params, options)
         except MCPError as error:
@@ -108,7 +108,7 @@ class Rpc:
         finally:
             if number in self._waiting:
                 del self._waiting[number]
-                self._strays.abandoned(number)
+                self._null_id_errors.abandoned(number)
         raise failure from cause
 
     async def notify(self, method: str, headers: dict[str, str]) -> None:
@@ -123,11 +123,11 @@ class Rpc:
             concerned = self._waiting.get(fields.get("id", fields.get("params", {}).get("requestId")))
         if concerned:
             concerned.record(data.decode(), is_outgoing=True)
-        self._strays.sent(fields["id"] if "method" in fields and "id" in fields else None)
+        self._null_id_errors.sent(fields["id"] if "method" in fields and "id" in fields else None)
         await self._send(message, data)
 
-    async def _answer(self, context: Any, method: str, params: Mapping[str, Any] | None) -> JsonObject:
-        askers = self._askers.get(coerce_request_id(context.request_id), [])
+    async def _answer(self, dispatch: Any, method: str, params: Mapping[str, Any] | None) -> JsonObject:
+        askers = self._askers.get(coerce_request_id(dispatch.request_id), [])
         try:
             return await self._on_request(method, dict(params or {}), [each for each in askers if each])
         except ErrorAnswer as error:
@@ -162,7 +162,7 @@ class Rpc:
     def is_waiting(self, request: int | None) -> bool:
         return request in self._waiting
 
-    def exchange_of(self, request: int | None) -> RequestContext | None:
+    def context_of(self, request: int | None) -> RequestContext | None:
         return None if request is None else self._waiting.get(request)
 
     def _take_answer(self, frame: Frame, during: int | None) -> None:
@@ -170,42 +170,42 @@ class Rpc:
         number = _our_id(fields.get("id")) if fields.get("id") is not None else during
         error = ErrorAnswer.read(fields["error"]) if fields.get("error") else None
         if number is None and error and fields.get("id") is None:
-            self._take_stray(error, frame)
+            self._take_null_id_error(error, frame)
         if number is None or number not in self._waiting:
             return
-        if exchange := self._waiting[number]:
-            exchange.record(_text_of(frame), is_outgoing=False)
-            exchange.answer_text, exchange.warnings = frame.text, frame.warnings
+        if context := self._waiting[number]:
+            context.record(_text_of(frame), is_outgoing=False)
+            context.answer_text, context.warnings = frame.text, frame.warnings
         if error or not isinstance(fields.get("result"), dict):
             self.fail(number, error or Unusable(f"sent a malformed message: {shorten(_text_of(frame), 200)}"))
         else:
             self._settle(number, types.JSONRPCResponse(jsonrpc="2.0", id=number, result=fields["result"]))
 
-    def _take_stray(self, error: ErrorAnswer, frame: Frame) -> None:
+    def _take_null_id_error(self, error: ErrorAnswer, frame: Frame) -> None:
         self.log.add("client", f"An error that names no request: {error}")
-        suspects = {number: exchange for number, exchange in self._waiting.items() if exchange}
-        for exchange in suspects.values():
-            exchange.record(_text_of(frame), is_outgoing=False)
-            exchange.stray_error = error.message
-        self._strays.add(error, set(suspects))
+        suspects = {number: context for number, context in self._waiting.items() if context}
+        for context in suspects.values():
+            context.record(_text_of(frame), is_outgoing=False)
+            context.null_id_error = error.message
+        self._null_id_errors.add(error, set(suspects))
         self._fail_those_meant()
 
     def _settle(self, number: int, answer: types.JSONRPCResponse | types.JSONRPCError) -> None:
         del self._waiting[number]
         self._streams.incoming.put_nowait(SessionMessage(answer))
-        self._strays.answered(number)
+        self._null_id_errors.answered(number)
         self._fail_those_meant()
 
     def _fail_those_meant(self) -> None:
-        for number, error in self._strays.take_certain():
+        for number, error in self._null_id_errors.take_certain():
             self.fail(number, error)
 
     def _take_request(self, method: str, frame: Frame, during: int | None) -> None:
         """A request or a notification."""
         params = given if isinstance(given := frame.fields.get("params"), dict) else {}
         during = _our_id(params.get("progressToken")) or during
-        if exchange := self.exchange_of(during):
-            askers = [exchange]
+        if context := self.context_of(during):
+            askers = [context]
         else:  # over one stream nothing says which request it belongs to, so the likeliest comes first
             newest = [each for each in reversed(self._waiting.values()) if each]
             askers = sorted(newest, key=lambda each: not each.handler.can_answer)

@@ -1,4 +1,4 @@
-"""One MCP session with one server, in either protocol: the greeting, requests, and what the server asks.
+"""One MCP session with one server, in either protocol: the handshake, requests, and what the server asks.
 
 The SDK's own `Client` refuses a whole answer for one slip in it, so this stands on its dispatcher instead.
 """
@@ -12,7 +12,7 @@ import mcp_types as types
 from mcp.shared import inbound
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, LATEST_HANDSHAKE_VERSION, LATEST_MODERN_VERSION
 
-from mcp_notebook.client import pages
+from mcp_notebook.client import pagination
 from mcp_notebook.client.addresses import Protocol
 from mcp_notebook.client.elicitation import Responder
 from mcp_notebook.client.failures import ErrorAnswer, Failure, HttpRefusal, Unusable, WebPage
@@ -29,7 +29,7 @@ _OLD_VERSIONS = ("2024-10-07", *HANDSHAKE_PROTOCOL_VERSIONS)
 _LISTS = ("tools", "resources", "prompts")
 _CHANGES = {f"notifications/{kind}/list_changed": kind for kind in _LISTS}
 _REFUSALS = (ErrorAnswer, HttpRefusal, Unusable, WebPage)
-_SETUP_PATIENCE = 1.0
+_SETUP_TIMEOUT = 1.0
 
 
 class McpSession:
@@ -61,9 +61,9 @@ class McpSession:
         return self._version == LATEST_MODERN_VERSION
 
     async def start(
-        self, transport: Transport, protocol: Protocol, exchange: RequestContext, patience: float
+        self, transport: Transport, protocol: Protocol, context: RequestContext, discover_timeout: float
     ) -> None:
-        """After `patience` seconds with no answer to the new greeting, the old one is offered too."""
+        """After `discover_timeout` seconds with no answer to `server/discover`, it sends `initialize`."""
         opened: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._owner = keep(asyncio.create_task(self._own(transport, opened)))
         try:
@@ -72,14 +72,14 @@ class McpSession:
             self._owner.cancel()
             raise
         if protocol == "auto":
-            await self._negotiate(exchange, patience)
+            await self._negotiate(context, discover_timeout)
         elif protocol == "legacy":
-            await self._initialize(exchange)
+            await self._initialize(context)
         else:
-            await self._insist_on_modern(exchange)
+            await self._insist_on_modern(context)
         with contextlib.suppress(TimeoutError, ErrorAnswer, HttpRefusal, Unusable):  # neither is needed
-            async with asyncio.timeout(_SETUP_PATIENCE):
-                await (self._subscribe() if self._is_modern else self._ask_for_logs(exchange))
+            async with asyncio.timeout(_SETUP_TIMEOUT):
+                await (self._subscribe() if self._is_modern else self._ask_for_logs(context))
 
     async def stop(self) -> None:
         self._rpc.end()
@@ -104,19 +104,19 @@ class McpSession:
             else:
                 opened.set_exception(error)
 
-    # The greeting
+    # The handshake
 
-    async def _negotiate(self, exchange: RequestContext, patience: float) -> None:
-        discovering = asyncio.create_task(self._discover(exchange))
+    async def _negotiate(self, context: RequestContext, discover_timeout: float) -> None:
+        discovering = asyncio.create_task(self._discover(context))
         discovering.add_done_callback(lambda task: task.cancelled() or task.exception())  # or asyncio logs it
         try:
-            while not (await asyncio.wait([discovering], timeout=patience))[0] and exchange.is_paused:
+            while not (await asyncio.wait([discovering], timeout=discover_timeout))[0] and context.is_paused:
                 pass  # someone is signing in
             if discovering.done():
                 with contextlib.suppress(*_REFUSALS):
                     return self._adopt_modern(discovering.result())
             try:
-                await self._initialize(exchange)
+                await self._initialize(context)
             except _REFUSALS as refusal:
                 if discovering.done() and discovering.exception() and not _wants_modern(refusal):
                     raise
@@ -125,16 +125,16 @@ class McpSession:
         finally:
             discovering.cancel()
 
-    async def _insist_on_modern(self, exchange: RequestContext) -> None:
+    async def _insist_on_modern(self, context: RequestContext) -> None:
         try:
-            self._adopt_modern(await self._discover(exchange))
+            self._adopt_modern(await self._discover(context))
         except (ErrorAnswer, HttpRefusal) as refusal:
             if isinstance(refusal, HttpRefusal) and not (refusal.error and refusal.status in (400, 404)):
                 raise
             raise Unusable(f"does not speak protocol {LATEST_MODERN_VERSION}: {refusal}") from refusal
 
-    async def _discover(self, exchange: RequestContext) -> JsonObject:
-        send = partial(self._send, "server/discover", {}, exchange, LATEST_MODERN_VERSION)
+    async def _discover(self, context: RequestContext) -> JsonObject:
+        send = partial(self._send, "server/discover", {}, context, LATEST_MODERN_VERSION)
         try:
             found = await send()
         except (ErrorAnswer, HttpRefusal) as refusal:
@@ -150,34 +150,34 @@ class McpSession:
         identity = _object(found.get("_meta")).get(types.SERVER_INFO_META_KEY) or found.get("serverInfo")
         self._adopt(LATEST_MODERN_VERSION, found, identity)
 
-    async def _initialize(self, exchange: RequestContext) -> None:
+    async def _initialize(self, context: RequestContext) -> None:
         offer = {
             "protocolVersion": LATEST_HANDSHAKE_VERSION,
             "capabilities": self._responder.capabilities,
             "clientInfo": _IDENTITY,
         }
-        found = await self._send("initialize", offer, exchange, None)
+        found = await self._send("initialize", offer, context, None)
         version = found.get("protocolVersion") or LATEST_HANDSHAKE_VERSION
         if version not in _OLD_VERSIONS:
             raise Unusable(f"speaks no protocol that we know, only {brief(version)}")
         self._adopt(version, found, found.get("serverInfo"))
         await self._rpc.notify("notifications/initialized", {inbound.MCP_PROTOCOL_VERSION_HEADER: version})
 
-    def _adopt(self, version: str, greeting: JsonObject, identity: Json) -> None:
-        """No call depends on the rest of a greeting, so whatever is amiss in it is left out."""
-        offered = _object(greeting.get("capabilities"))
+    def _adopt(self, version: str, handshake: JsonObject, identity: Json) -> None:
+        """No call depends on the rest of a handshake, so whatever is amiss in it is left out."""
+        offered = _object(handshake.get("capabilities"))
         self._version = version
         self.info = {
             "name": _text(_object(identity).get("name")),
             "version": _text(_object(identity).get("version")),
             "protocol": version,
-            "instructions": _text(greeting.get("instructions")),
+            "instructions": _text(handshake.get("instructions")),
             "capabilities": {k: _object(v) for k, v in offered.items() if v is not None and v is not False},
         }
 
-    async def _ask_for_logs(self, exchange: RequestContext) -> None:
+    async def _ask_for_logs(self, context: RequestContext) -> None:
         if "logging" in self.info["capabilities"]:
-            await self._send("logging/setLevel", {"level": "debug"}, exchange, self._version)
+            await self._send("logging/setLevel", {"level": "debug"}, context, self._version)
 
     # Changes
 
@@ -217,24 +217,24 @@ class McpSession:
 
     # Requests
 
-    async def request(self, method: str, params: JsonObject, exchange: RequestContext) -> JsonObject:
+    async def request(self, method: str, params: JsonObject, context: RequestContext) -> JsonObject:
         """The final result, after any questions that the server needed answered."""
         return await self._responder.resolve_input_required(
-            partial(self._round, method, exchange), params, exchange
+            partial(self._round, method, context), params, context
         )
 
-    async def _round(self, method: str, exchange: RequestContext, params: JsonObject) -> JsonObject:
+    async def _round(self, method: str, context: RequestContext, params: JsonObject) -> JsonObject:
         headers = self._argument_headers(method, params)
         try:
-            result = await self._send(method, params, exchange, self._version)
+            result = await self._send(method, params, context, self._version)
         except HttpRefusal as refusal:
             if not (self._is_modern and refusal.error and refusal.error.code == types.HEADER_MISMATCH):
                 raise
-            await self.listing("tools/list", exchange)  # its schema may have changed since we listed it
+            await self.listing("tools/list", context)  # its schema may have changed since we listed it
             if self._argument_headers(method, params) == headers:
                 raise
             self._on_change("tools")
-            result = await self._send(method, params, exchange, self._version)
+            result = await self._send(method, params, context, self._version)
         kind = result.get("resultType")
         is_known = kind in (None, "complete", "input_required") or (
             not self._is_modern and result.get("content")
@@ -245,13 +245,13 @@ class McpSession:
             )
         return result
 
-    async def listing(self, method: str, exchange: RequestContext) -> pages.Listing:
-        listed = await pages.every_page(method, lambda params: self._round(method, exchange, params))
+    async def listing(self, method: str, context: RequestContext) -> pagination.Listing:
+        listed = await pagination.every_page(method, lambda params: self._round(method, context, params))
         if listed.is_endless:
             count = len(listed.entries)
             warning = f"The pages of {method} never end, so only the first {count:,} entries are used."
             self._log.add("client", warning)
-            exchange.handler.tell(f"{self._settings.name}: {warning}")
+            context.handler.tell(f"{self._settings.name}: {warning}")
         if method == "tools/list":
             self._note_tools(listed.entries)
         return listed
@@ -272,7 +272,7 @@ class McpSession:
         return inbound.mcp_param_headers(self._header_maps[name], params["arguments"])
 
     async def _send(
-        self, method: str, params: JsonObject, exchange: RequestContext | None, version: str | None
+        self, method: str, params: JsonObject, context: RequestContext | None, version: str | None
     ) -> JsonObject:
         headers = {inbound.MCP_PROTOCOL_VERSION_HEADER: version} if version else {}
         if version == LATEST_MODERN_VERSION:  # which has no session, so each request says who we are
@@ -286,7 +286,7 @@ class McpSession:
             headers |= {inbound.MCP_METHOD_HEADER: method} | self._argument_headers(method, params)
             if key := inbound.NAME_BEARING_METHODS.get(method):
                 headers[inbound.MCP_NAME_HEADER] = inbound.encode_header_value(params[key])
-        return await self._rpc.request(method, params, exchange, headers)
+        return await self._rpc.request(method, params, context, headers)
 
 
 def _object(value: Json) -> JsonObject:

@@ -56,7 +56,7 @@ class SignIn:
     async def send(
         self, request: httpx2.Request, send_once: Callable[[httpx2.Request], Awaitable[httpx2.Response]]
     ) -> httpx2.Response:
-        """Send it with our token. If it is turned away for that, get a better one and send it again."""
+        """Send it with our token. If the token is refused, get a new one and send it again."""
         refusals: list[HttpRefusal] = []
 
         async def attempt(outgoing: httpx2.Request) -> httpx2.Response:
@@ -142,15 +142,13 @@ class SignIn:
         return bool(self._target.client_id or self._target.client_metadata_url or self._target.callback_port)
 
     async def _authorize(self, auth: oauth.UserAuth, challenge: oauth.Challenge | None) -> None:
-        exchange, way = CURRENT.get(), self._target.oauth
-        if exchange is None or (
-            way == "auto" and not (exchange.handler.can_answer or "BROWSER" in os.environ)
-        ):
+        context, way = CURRENT.get(), self._target.oauth
+        if context is None or (way == "auto" and not (context.handler.can_answer or "BROWSER" in os.environ)):
             raise oauth.OAuthError("There is nobody to sign in", reason=_NOBODY)
-        is_here = way == "browser" or (way == "auto" and (_has_browser() or not exchange.handler.can_answer))
+        is_here = way == "browser" or (way == "auto" and (_has_browser() or not context.handler.can_answer))
         try:
-            await exchange.waiting_for(
-                (self._in_browser if is_here else self._by_paste)(auth, challenge, exchange.handler)
+            await context.waiting_for(
+                (self._in_browser if is_here else self._by_paste)(auth, challenge, context.handler)
             )
         except RequestEnded as error:
             raise oauth.OAuthError("It was interrupted", reason="interrupted") from error

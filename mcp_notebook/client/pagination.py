@@ -33,11 +33,11 @@ async def every_page(method: str, fetch: Callable[[JsonObject], Awaitable[JsonOb
     while cursor not in cursors and len(cursors) < MOST_PAGES and len(entries) <= MOST_TOOLS:
         cursors.add(cursor)
         # An empty cursor is a cursor, but some servers mean the end by it, and then refuse it or start over.
-        is_doubtful = cursor == ""
+        is_empty_cursor = cursor == ""
         try:
             result = await fetch({} if cursor is None else {"cursor": cursor})
         except (ErrorAnswer, HttpRefusal) as error:
-            if not is_doubtful or (isinstance(error, HttpRefusal) and error.status != 400):
+            if not is_empty_cursor or (isinstance(error, HttpRefusal) and error.status != 400):
                 raise
             return Listing(entries, min(lifetimes, default=None), False)
         page, cursor = _entries(method, result), result.get("nextCursor")
@@ -46,12 +46,12 @@ async def every_page(method: str, fetch: Callable[[JsonObject], Awaitable[JsonOb
         is_last = type(cursor) not in (str, int)
         texts = set(map(canonical, page)) if seen or not is_last else set()
         if is_repeat := bool(texts) and texts <= seen:
-            if not (is_doubtful or is_last):
+            if not (is_empty_cursor or is_last):
                 break
         else:
             seen |= texts
             entries += page
-        if is_last or (is_doubtful and (is_repeat or cursor == "")):
+        if is_last or (is_empty_cursor and (is_repeat or cursor == "")):
             return Listing(entries, min(lifetimes, default=None), False)
     return Listing(entries, min(lifetimes, default=None), cursor != "")
 
