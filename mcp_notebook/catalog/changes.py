@@ -1,17 +1,19 @@
 """The changes between two catalogs, each with its verdict."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.tool import Tool
+from mcp_notebook.schema import keywords
 from mcp_notebook.schema.diff.containment import ABSENT, FORBIDDEN_KEY, Refused, refused_values
+from mcp_notebook.schema.diff.edits import edits
 from mcp_notebook.schema.diff.pairs import Pair, Path, paired_positions, wordings
 from mcp_notebook.schema.properties import PropertyMap
 from mcp_notebook.schema.schema import Schema
-from mcp_notebook.text.phrases import differing_words
+from mcp_notebook.text.phrases import differing_words, visible
 from mcp_notebook.text.values import Json, JsonObject, brief, canonical, identity
 
 Verdict: TypeAlias = Literal["breaking", "undecided", "safe", "wording"]
@@ -26,6 +28,12 @@ _SENTENCES = {
 _ABOUT_ABSENCE = {
     True: ("is now required", "may now be required", "is now optional"),
     False: ("may now be absent", "might now be absent", "is now always there"),
+}
+_SCHEMA_FIELDS = {"inputSchema": "arguments", "outputSchema": "result"}
+# These are compared by meaning. Any other keyword, such as `examples`, is compared as it is written.
+_JUDGED_KEYWORDS = {
+    *(*keywords.CONSTRAINTS, *keywords.DEFINITIONS),
+    *("description", "default", "deprecated"),
 }
 
 
@@ -59,48 +67,96 @@ def is_unsafe(changes: list[Change]) -> bool:
 
 
 def _tool_changes(old: Tool, new: Tool) -> Iterator[Change]:
-    for field in ("description", "title", "annotations"):
-        yield from rewording(old.name, "", field, old.definition.get(field), new.definition.get(field))
-    sides = (
-        ("inputSchema", "arguments", old.input, new.input, old.input_names, new.input_names),
-        ("outputSchema", "result", old.output, new.output, old.output_names, new.output_names),
-    )
-    for field, side, before, after, old_names, new_names in sides:
+    yield from reworded_fields(old.name, "", old.definition, new.definition, without=_SCHEMA_FIELDS)
+    for field, side in _SCHEMA_FIELDS.items():
         was, now = old.definition.get(field), new.definition.get(field)
         if canonical(was) == canonical(now):
             continue
-        if before and after and old_names and new_names:
-            pairs = list(paired_positions(before.shape, after.shape))
-            judged = _schema_changes(before, after, pairs, is_input=side == "arguments")
-            for verdict, path, message in (*judged, *_respellings(pairs, old_names, new_names)):
-                yield Change(verdict, old.name, _where(side, path), message)
-            for path, said, says in wordings(pairs):
-                yield from _annotation_changes(old.name, _where(side, path), said, says)
-        elif side == "result" and before and now is None:
+        if side == "result" and now is None:
             yield Change("breaking", old.name, side, "no longer has a schema")
-        elif side == "result" and after and was is None:
+        elif side == "result" and was is None and new.output:
             yield Change("safe", old.name, side, "now has a schema")
         else:
-            yield Change("undecided", old.name, side, "changed, and its schema is unsound")
+            yield from _changes_of_schema(old, new, field)
+
+
+def _changes_of_schema(old: Tool, new: Tool, field: str) -> Iterator[Change]:
+    """Yields at least one change if the two schemas differ at all."""
+    side, is_input = _SCHEMA_FIELDS[field], field == "inputSchema"
+    (before, old_names), (after, new_names) = (
+        (tool.input, tool.input_names) if is_input else (tool.output, tool.output_names)
+        for tool in (old, new)
+    )
+    found: list[tuple[Path, Change]] = []
+    if before and after and old_names and new_names:
+        pairs = list(paired_positions(before.shape, after.shape))
+        judged = _schema_changes(before, after, pairs, is_input=is_input)
+        for verdict, path, message in (*judged, *_respellings(pairs, old_names, new_names)):
+            found.append((path, Change(verdict, old.name, _where(side, path), message)))
+        for path, said, says in wordings(pairs):
+            found += ((path, each) for each in _annotation_changes(old.name, _where(side, path), said, says))
+    elif after:
+        yield Change(
+            "undecided", old.name, side, "now has a sound schema, but the old one cannot be compared"
+        )
+    else:
+        yield Change("undecided", old.name, side, "changed, and its schema is unsound")
+    yield from (change for _, change in found)
+    yield from _rewrites(old.name, side, old.definition.get(field), new.definition.get(field), found)
+
+
+def _rewrites(
+    tool: str, side: str, old: Json, new: Json, found: Sequence[tuple[Path, Change]]
+) -> Iterator[Change]:
+    """The edits of a schema that no change in `found` accounts for."""
+    around = {path[:length] for path, _ in found for length in range(len(path) + 1)}
+    judged = {path for path, change in found if change.verdict != "wording"}
+    for path, before, after, is_whole in edits(old, new):
+        where = _where(side, path)
+        is_in_judged = any(path[:length] in judged for length in range(1, len(path) + 1))
+        # A change in a definition was reported where the definition is used.
+        is_reported = path in around or is_in_judged or (found and path and path[0] in keywords.DEFINITIONS)
+        for keyword in [] if is_whole else _unjudged_keywords(before, after):
+            yield _reworded(tool, where, keyword, before.pop(keyword, None), after.pop(keyword, None))
+        if (is_whole or before or after) and not is_reported:
+            yield Change("wording", tool, where, f"is rewritten: {_from_to(before, after)}", before, after)
+
+
+def _unjudged_keywords(before: JsonObject, after: JsonObject) -> list[str]:
+    """A new `format` may refuse values, and is judged. One that was dropped is only an annotation less."""
+    return [k for k in before | after if k not in _JUDGED_KEYWORDS or (k == "format" and k not in after)]
 
 
 def _where(side: str, path: Path) -> str:
     return side + "".join(step if step.startswith("[") else f".{step}" for step in path)
 
 
+def reworded_fields(
+    tool: str, where: str, old: JsonObject, new: JsonObject, *, without: Container[str]
+) -> Iterator[Change]:
+    for field in old | new:
+        if field not in without:
+            yield from rewording(tool, where, field, old.get(field), new.get(field))
+
+
 def rewording(tool: str, where: str, field: str, before: Json, after: Json) -> Iterator[Change]:
     """The change, if any, in something that only people and models read."""
-    if canonical(before) == canonical(after) or not (before or after):
-        return
-    if not (before and after) and isinstance(text := before or after, str):
-        message = f"{field} {'added' if after else 'removed'}: {brief(text, 160)}"
+    if canonical(before) != canonical(after):
+        yield _reworded(tool, where, field, before, after)
+
+
+def _reworded(tool: str, where: str, field: str, before: Json, after: Json) -> Change:
+    if not (before and after) and (text := before or after) and isinstance(text, str):
+        message = f"{field} {'added' if after else 'removed'}: {visible(brief(text, 160))}"
     else:
         message = f"{field}: {_from_to(before, after)}"
-    yield Change("wording", tool, where, message, before, after)
+    return Change("wording", tool, where, message, before, after)
 
 
 def _from_to(before: Json, after: Json) -> str:
-    old, new = (json.dumps(value, ensure_ascii=False) for value in (before, after))
+    old, new = (visible(json.dumps(value, ensure_ascii=False)) for value in (before, after))
+    if old.split() == new.split():  # a table shows a run of spaces as one
+        old, new = (text.replace("  ", " \\u0020") for text in (old, new))
     return " → ".join(differing_words(old, new, 80))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
-from mcp_notebook.catalog.changes import Change, rewording
+from mcp_notebook.catalog.changes import Change, reworded_fields
 from mcp_notebook.text.values import Json, JsonObject, brief
 
 Listings: TypeAlias = Mapping[str, Sequence[JsonObject]]
@@ -42,8 +42,7 @@ def _entry_changes(noun: str, old: dict[str, JsonObject], new: dict[str, JsonObj
 
 
 def _field_changes(where: str, old: JsonObject, new: JsonObject) -> Iterator[Change]:
-    for field in ("name", "title", "description"):
-        yield from rewording("", where, field, old.get(field), new.get(field))
+    yield from reworded_fields("", where, old, new, without=("mimeType", "required", "arguments"))
     if (was := old.get("mimeType")) != (now := new.get("mimeType")):
         yield Change("undecided", "", where, f"mimeType: {brief(was)} → {brief(now)}")
     if new.get("required") and not old.get("required"):

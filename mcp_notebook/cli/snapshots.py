@@ -5,23 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mcp_notebook.api import session
-from mcp_notebook.catalog.changes import VERDICTS
 from mcp_notebook.cli.sources import add_source, connect_source, has_source, read_words, status_of
-from mcp_notebook.client.locations import expand_home, is_url
+from mcp_notebook.client.locations import expand_home, is_url, usable_path
 from mcp_notebook.commands import retesting, snapshots
 from mcp_notebook.commands.grammar import Options, Parser
 from mcp_notebook.commands.snapshots import add_save_options
 from mcp_notebook.errors import ConnectError, UsageError
-from mcp_notebook.proxy.diffs import Diff
+from mcp_notebook.proxy import diffs, retests
 from mcp_notebook.session.server import Server
-
-# Each level fails on its own verdict and on those that are worse.
-_FAILING = {
-    "breaking": ("breaking",),
-    "undecided": ("breaking", "undecided"),
-    "wording": ("breaking", "undecided", "wording"),
-    "any": VERDICTS,
-}
+from mcp_notebook.snapshots import snapshot
 
 
 def save(parser: Parser, words: Sequence[str]) -> int:
@@ -46,26 +38,20 @@ def diff(parser: Parser, words: Sequence[str]) -> int:
     parser.add_argument("--format", choices=("text", "json"), default="text")
     parser.add_argument(
         "--fail-on",
-        choices=tuple(_FAILING),
+        choices=tuple(diffs.FAIL_ON),
         default="undecided",
         help="exit 1 on this verdict or a worse one",
     )
     add_source(parser)
     options = read_words(parser, words)
-    old = snapshots.load(options.old)
-    if options.new and not (is_url(options.new) or options.new.endswith(".py") or has_source(options)):
-        name, new = Path(options.new).stem, snapshots.load(Path(options.new))
-    else:
-        server = _the_server(options.new, options)
-        name, new = server.name, snapshots.current(server)
-    result = Diff(session, name, old, new)
-    as_json = json.dumps({"breaks": result.breaks, "changes": result.changes}, indent=2)
-    print(as_json if options.format == "json" else repr(result))
-    return int(any(change["verdict"] in _FAILING[options.fail_on] for change in result))
+    snapshot.load(usable_path(options.old))  # so that a wrong name fails before a server starts
+    is_file = options.new and not (is_url(options.new) or options.new.endswith(".py") or has_source(options))
+    new = Path(options.new) if is_file else _the_server(options.new, options)
+    return _finish(diffs.diff(session, options.old, new, fail_on=options.fail_on), options)
 
 
 def test(parser: Parser, words: Sequence[str]) -> int:
-    """Make a snapshot's calls again. Exits 1 if a result differs, and 2 on an error."""
+    """Make a snapshot's calls again. Exits 1 if a result differs, and 2 if it cannot test."""
     parser.add_argument("snapshot", type=expand_home, metavar="SNAPSHOT")
     parser.add_argument("source", nargs="?", metavar="SOURCE")
     parser.add_argument("--format", choices=("text", "json"), default="text")
@@ -74,10 +60,15 @@ def test(parser: Parser, words: Sequence[str]) -> int:
     options = read_words(parser, words)
     if options.record:
         parser.error("a test records nothing. To keep the new results, use --update")
-    recorded = retesting.recorded_in(options.snapshot, options)
-    result = retesting.run(options.snapshot, recorded, _the_server(options.source, options), options)
-    print(json.dumps(result.as_json(), indent=2) if options.format == "json" else repr(result))
-    return 0 if result.passed else 1
+    retests.check_testable(options.snapshot, update=options.update)  # before a server starts
+    return _finish(retesting.run(options.snapshot, _the_server(options.source, options), options), options)
+
+
+def _finish(report: diffs.Diff | retests.Retest, options: Options) -> int:
+    print(json.dumps(report.to_json(), indent=2) if options.format == "json" else repr(report))
+    if not report.judged:
+        return 2
+    return 0 if report.passed else 1
 
 
 def _the_server(location: str | None, options: Options) -> Server:

@@ -47,13 +47,6 @@ def current(server: Server) -> Snapshot:
     return session.wait(lambda handler: snapshot_of(server, handler))
 
 
-def load(path: Path) -> Snapshot:
-    loaded = snapshot.load(usable_path(path))
-    if loaded.warning:
-        session.console.tell(f"Warning: {loaded.warning}")
-    return replace(loaded, warning=None)
-
-
 def add_save_options(parser: Parser) -> None:
     parser.add_argument("--calls", action="store_true", help="add the recorded calls, for replay")
     parser.add_argument("--force", action="store_true", help="overwrite a file that is not a snapshot")

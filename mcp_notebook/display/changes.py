@@ -11,13 +11,14 @@ from mcp_notebook.display import html
 from mcp_notebook.display.html import View, details, highlighted_lines, joined, remark
 from mcp_notebook.schema.properties import Properties
 from mcp_notebook.targets.cache import TypeCache
+from mcp_notebook.text.phrases import visible
 
 MOST_COMPARED = 15
 _TITLES = {
     "breaking": "Breaks callers",
     "undecided": "Cannot be decided",
     "safe": "Safe",
-    "wording": "Descriptions and annotations, which models read",
+    "wording": "Wording, which models read",
 }
 
 
@@ -30,7 +31,7 @@ def summary(changes: Sequence[Change]) -> str:
 def report(changes: Sequence[Change]) -> View:
     views = [html.heading(summary(changes))]
     for verdict in VERDICTS:
-        if rows := [(c.tool, c.where, c.message) for c in changes if c.verdict == verdict]:
+        if rows := [(c.tool, visible(c.where), visible(c.message)) for c in changes if c.verdict == verdict]:
             table = html.table(("Tool", "Where", "Change"), rows)
             title, is_open = (f"{_TITLES[verdict]} ({len(rows)})", len(rows) <= 20 or verdict == "breaking")
             views.append(View(details(title, table.html, is_open=is_open), f"\n{title}\n{table.text}"))

@@ -1,11 +1,9 @@
 """`%mcp_check`."""
 
 from mcp_notebook.api import session
-from mcp_notebook.catalog.selection import NOTHING_CONNECTED, select
 from mcp_notebook.commands import checking
-from mcp_notebook.errors import SchemaError, SchemaIssue, UsageError
+from mcp_notebook.errors import SchemaError, SchemaIssue
 from mcp_notebook.magics.magic import Invocation, Magic, magic_parser
-from mcp_notebook.proxy.reports import report_json
 
 CHECK = magic_parser(
     "%mcp_check",
@@ -26,16 +24,16 @@ checking.add_check_options(CHECK)
 
 def check(given: Invocation) -> object:
     options = CHECK.read(given.words)
-    if not (session.servers or options.selectors):
-        raise UsageError(NOTHING_CONNECTED)
-    report = checking.check(select(session.catalogs, options.selectors), options)
-    if options.fail_on and (failing := checking.failing(report, options.fail_on)):
+    report = checking.check(options.selectors, options)
+    if options.fail_on and not report.passed:
         session.console.show(report)
-        problems = [SchemaIssue(found.tool or "all tools", found.pointer, found.message) for found in failing]
+        problems = [
+            SchemaIssue(found.tool or "all tools", found.pointer, found.message) for found in report.failing
+        ]
         raise SchemaError(
             f"The check failed, under --fail-on {options.fail_on}. First, {problems[0]}", problems
         )
-    return report_json(report) if options.format == "json" else report
+    return report.to_json() if options.format == "json" else report
 
 
 MAGICS = [Magic(CHECK, check, "selectors")]

@@ -8,8 +8,8 @@ from mcp_notebook.commands import retesting, snapshots
 from mcp_notebook.commands.snapshots import add_save_options
 from mcp_notebook.errors import UnknownName
 from mcp_notebook.magics.magic import Invocation, Magic, magic_parser
-from mcp_notebook.proxy.diffs import Diff
-from mcp_notebook.snapshots.snapshot import Snapshot
+from mcp_notebook.proxy import diffs
+from mcp_notebook.session.server import Server
 
 SAVE = magic_parser(
     "%mcp_save",
@@ -58,24 +58,21 @@ def save(given: Invocation) -> None:
 
 def diff(given: Invocation) -> object:
     options = DIFF.read(given.words)
-    (_, old), (name, new) = _side(options.old), _side(options.new)
-    return Diff(session, name, old, new)
+    return diffs.diff(session, _side(options.old), _side(options.new))
 
 
-def _side(word: str) -> tuple[str, Snapshot]:
+def _side(word: str) -> Server | Path:
     try:
-        server = session.find(word)
+        return session.find(word)
     except UnknownName:
         if Path(word).suffix or usable_path(word).is_file():
-            return Path(word).stem, snapshots.load(Path(word))
+            return Path(word)
         raise
-    return server.name, snapshots.current(server)
 
 
 def test(given: Invocation) -> object:
     options = TEST.read(given.words)
-    path = expand_home(options.snapshot)
-    return retesting.run(path, retesting.recorded_in(path, options), session.find(options.name), options)
+    return retesting.run(expand_home(options.snapshot), session.find(options.name), options)
 
 
 MAGICS = [Magic(SAVE, save, "files"), Magic(DIFF, diff, "files"), Magic(TEST, test, "files")]

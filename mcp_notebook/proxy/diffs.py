@@ -4,37 +4,49 @@ import asyncio
 import contextlib
 import dataclasses
 from collections.abc import Iterator
+from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from mcp_notebook.catalog.catalog import Catalog
-from mcp_notebook.catalog.changes import VERDICTS, compare, is_unsafe, rewording
-from mcp_notebook.catalog.resource_diff import listing_changes
+from mcp_notebook.catalog.changes import VERDICTS, Change, Verdict, compare, is_unsafe, rewording
+from mcp_notebook.catalog.resource_diff import LISTED, listing_changes
 from mcp_notebook.client.request_context import CallHandler
 from mcp_notebook.display.changes import report, typescript_changes
 from mcp_notebook.display.html import View, heading, joined, remark
-from mcp_notebook.errors import ConnectError
+from mcp_notebook.errors import ConnectError, UsageError
 from mcp_notebook.masking import mask_json
+from mcp_notebook.proxy.subjects import read_snapshot, require_current
 from mcp_notebook.session.recording import snapshot_of, tools_of
 from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import Session
 from mcp_notebook.snapshots.snapshot import Snapshot
+from mcp_notebook.text.phrases import either
 from mcp_notebook.text.values import JsonObject
 
+FAIL_ON: dict[str, tuple[Verdict, ...]] = {
+    "breaking": ("breaking",),
+    "undecided": ("breaking", "undecided"),
+    "wording": ("breaking", "undecided", "wording"),
+    "any": VERDICTS,
+}
+"""The verdicts that fail a diff, at each level of strictness."""
 _LISTING_PATIENCE = 5.0  # a server is often reloaded because it hangs
 _before_failed_reload: WeakKeyDictionary[Server, Snapshot] = WeakKeyDictionary()
+_reload_locks: WeakKeyDictionary[Server, asyncio.Lock] = WeakKeyDictionary()
 
 
 class Diff:
-    """What changed. `changes` lists it as dicts, and `breaks` says whether any caller may break."""
+    """What changed. `changes` lists it as dicts, and `breaks` says whether any caller may break.
 
-    def __init__(self, session: Session, server: str, old: Snapshot, new: Snapshot) -> None:
+    `passed` is true if something was compared, and no change is as bad as `fail_on`.
+    """
+
+    def __init__(
+        self, session: Session, server: str, old: Snapshot, new: Snapshot, fail_on: str = "undecided"
+    ) -> None:
         self._session = session
         self._old, self._new = (Catalog.read(server, side.tools) for side in (old, new))
-        changes = compare(self._old, self._new)
-        if not (old.is_tool_list or new.is_tool_list):
-            said, says = (mask_json(side.server.get("instructions")) for side in (old, new))
-            changes += rewording("", "server", "instructions", said, says)
-        changes += listing_changes(mask_json(old.listings), mask_json(new.listings))
+        changes = [*compare(self._old, self._new), *_other_changes(old, new)]
         self._changes = sorted(changes, key=lambda change: VERDICTS.index(change.verdict))
         self._notes = [side.warning for side in (old, new) if side.warning]
         for known, unknown in ((old, new), (new, old)):
@@ -43,14 +55,20 @@ class Diff:
                 self._notes.append(
                     f"Resources and prompts were not compared: the {side} side holds no list of them."
                 )
-        self.breaks = is_unsafe(self._changes)
         self.changes: list[JsonObject] = [dataclasses.asdict(change) for change in self._changes]
+        self.breaks = is_unsafe(self._changes)
+        self.judged = bool(changes or self._old.tools or any(old.listings.get(k) for k in new.listings))
+        self.passed = self.judged and not any(change.verdict in FAIL_ON[fail_on] for change in changes)
 
     def __iter__(self) -> Iterator[JsonObject]:
         return iter(self.changes)
 
+    def to_json(self) -> JsonObject:
+        return {"breaks": self.breaks, "changes": self.changes}
+
     def _report(self) -> View:
-        return joined([report(self._changes), *map(remark, self._notes)])
+        nothing = heading("Nothing was compared: neither side has a tool.")
+        return joined([report(self._changes) if self.judged else nothing, *map(remark, self._notes)])
 
     def __repr__(self) -> str:
         return repr(self._report())
@@ -59,6 +77,17 @@ class Diff:
         session = self._session
         types = typescript_changes(self._changes, self._old, self._new, session.types, session.properties)
         return joined([self._report(), types])._repr_html_()
+
+
+def _other_changes(old: Snapshot, new: Snapshot) -> Iterator[Change]:
+    """Of the instructions, the resources and the prompts."""
+    if not (old.is_tool_list or new.is_tool_list):
+        said, says = (mask_json(side.server.get("instructions") or None) for side in (old, new))
+        yield from rewording("", "server", "instructions", said, says)
+    yield from listing_changes(mask_json(old.listings), mask_json(new.listings))
+    for kind, (noun, _) in LISTED.items():
+        if new.warning and old.listings.get(kind) and kind not in new.listings:
+            yield Change("undecided", "", f"{noun}s", "could not be listed")
 
 
 class Diffs(dict[str, Diff]):
@@ -71,17 +100,36 @@ class Diffs(dict[str, Diff]):
         return "".join(heading(name).html + diff._repr_html_() for name, diff in self.items()) or repr(self)
 
 
+def diff(session: Session, old: Server | Path, new: Server | Path, *, fail_on: str = "undecided") -> Diff:
+    """Compare two of: a connected server, a snapshot and a file of tools."""
+    if fail_on not in FAIL_ON:
+        raise UsageError(f"fail_on is {either(FAIL_ON)}, not {fail_on!r}.")
+    # One may keep the old code running on purpose, to compare it with a server that runs the new.
+    server = new if isinstance(new, Server) else old
+    if isinstance(server, Server):
+        require_current(session, server)
+    name = new.name if isinstance(new, Server) else new.stem
+    return Diff(session, name, _snapshot(session, old), _snapshot(session, new), fail_on)
+
+
+def _snapshot(session: Session, source: Server | Path) -> Snapshot:
+    if isinstance(source, Path):
+        return read_snapshot(session, source)
+    return session.wait(lambda handler: snapshot_of(source, handler))
+
+
 def reload(session: Session, server: Server) -> Diff:
     """Start a server afresh. If that fails, it stays attached for the next try."""
     if session.servers.get(server.name) is not server:
         raise ConnectError(f"{server.name} was disconnected or replaced. Connect it again with %mcp_connect.")
 
     async def restart(handler: CallHandler) -> tuple[Snapshot, Snapshot]:
-        old = _before_failed_reload.get(server) or await _last_known(server, handler)
-        _before_failed_reload[server] = old
-        await session.restart(server, handler)
-        del _before_failed_reload[server]
-        return old, await snapshot_of(server, handler)
+        async with _reload_locks.setdefault(server, asyncio.Lock()):
+            old = _before_failed_reload.get(server) or await _last_known(server, handler)
+            _before_failed_reload[server] = old
+            await session.restart(server, handler)
+            del _before_failed_reload[server]
+            return old, await snapshot_of(server, handler)
 
     return Diff(session, server.name, *session.wait(restart))
 

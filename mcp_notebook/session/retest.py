@@ -1,24 +1,25 @@
-"""Makes recorded calls again, and compares the results."""
+"""Makes recorded calls again, and says what became of each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from mcp_notebook.catalog.selection import matches
+from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.client.request_context import CallHandler, RequestContext
-from mcp_notebook.errors import McpNotebookError, ToolError
-from mcp_notebook.masking import MASK, mask_json
-from mcp_notebook.results.reply import Reply, is_error, is_structured, payload, text_block
+from mcp_notebook.errors import McpNotebookError, SchemaError, ToolError
+from mcp_notebook.masking import MASK, mask, mask_json
 from mcp_notebook.session.calls import CallOptions
+from mcp_notebook.session.comparison import Comparison, compare_calls, failure_of
 from mcp_notebook.session.recording import IS_RETEST
 from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import Session
 from mcp_notebook.snapshots.snapshot import RecordedCall
-from mcp_notebook.text.differences import Difference, differences
-from mcp_notebook.text.values import Json, JsonObject, canonical, sendable
+from mcp_notebook.text.values import JsonObject, canonical, sendable
 
 NOT_READ_ONLY = "not marked read-only"
 # Whether a call is still valid is for the server to say.
 _AS_RECORDED = CallOptions(validate=False, respell=False)
+_MOST_ISSUES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,15 +30,20 @@ class Outcome:
     skipped: str | None = None
     failed: str | None = None
     again: RecordedCall | None = None
-    differences: Sequence[Difference] = field(default_factory=list)
-    ignored: Sequence[Difference] = field(default_factory=list)
+    comparison: Comparison = field(default_factory=Comparison)
+    invalid: str | None = None
+    """How the new result breaks the tool's output schema."""
 
     @property
     def differs(self) -> bool:
-        return bool(self.failed or self.differences)
+        return bool(self.failed or self.invalid or self.comparison.differences)
+
+    @property
+    def now_fails(self) -> bool:
+        return bool(self.again and failure_of(self.recorded) is None and failure_of(self.again) is not None)
 
 
-async def retest(
+async def call_again(
     session: Session,
     server: Server,
     calls: Sequence[RecordedCall],
@@ -83,18 +89,19 @@ def _why_skipped(server: Server, call: RecordedCall, allow: Sequence[str]) -> st
 async def _retest_one(
     session: Session, server: Server, call: RecordedCall, handler: CallHandler, ignore: Sequence[str]
 ) -> Outcome:
+    tool = server.catalog.tools.get(call.name) if call.kind == "tool" else None
+    invalid = None
     try:
         raw = await _request(session, server, call, handler)
         again = replace(call, result=sendable(mask_json(raw)), error=None)
+        if tool and failure_of(again) is None:
+            invalid = _schema_violation(tool, raw)
     except ToolError as error:
         again = replace(call, result=None, error={"kind": "ToolError", "message": str(error)})
     except McpNotebookError as error:
         return Outcome(call, failed=str(error))
-    kept: list[Difference] = []
-    ignored: list[Difference] = []
-    for difference in _differences(call, again):
-        (ignored if any(map(difference.is_at, ignore)) else kept).append(difference)
-    return Outcome(call, again=again, differences=kept, ignored=ignored)
+    comparison = compare_calls(call, again, tool.output if tool else None, ignore)
+    return Outcome(call, again=again, comparison=comparison, invalid=invalid)
 
 
 async def _request(session: Session, server: Server, call: RecordedCall, handler: CallHandler) -> JsonObject:
@@ -109,51 +116,15 @@ async def _request(session: Session, server: Server, call: RecordedCall, handler
         return dict(error.result.raw)
 
 
-def _differences(recorded: RecordedCall, again: RecordedCall) -> Iterator[Difference]:
-    old, new = (mask_json(call.result) for call in (recorded, again))
-    if old is None or new is None or is_error(Reply(old)) or is_error(Reply(new)):
-        before, after = _outcome_in_words(recorded), _outcome_in_words(again)
-        if before != after:
-            yield Difference(("error",), before, after)
-    elif recorded.kind == "tool":
-        yield from _reply_differences(Reply(sendable(old)), Reply(new))
-    else:
-        key = "contents" if recorded.kind == "resource" else "messages"
-        yield from differences(_with_parsed_text(old.get(key)), _with_parsed_text(new.get(key)), (key,))
-
-
-def _outcome_in_words(call: RecordedCall) -> Json:
-    """What a failure said, or `None` for a success."""
-    if call.result is None:
-        return mask_json((call.error or {})["message"])
-    reply = Reply(mask_json(call.result))
-    return reply.text if is_error(reply) else None
-
-
-def _reply_differences(old: Reply, new: Reply) -> Iterator[Difference]:
-    found = list(differences(_data(old), _data(new)))
-    yield from found
-    if is_structured(old) and is_structured(new):
-        # The text mostly repeats the data, so it is compared only if the data is the same.
-        before, after = (
-            _with_parsed_text([b for b in reply.content if not (found and b.get("type") == "text")])
-            for reply in (old, new)
-        )
-        yield from differences(before, after, ("content",))
-
-
-def _data(reply: Reply) -> Json:
-    if is_structured(reply) or len(reply.content) < 2:
-        return payload(reply)
-    return [_parsed(block["text"]) if block.keys() == {"type", "text"} else block for block in reply.content]
-
-
-def _with_parsed_text(blocks: Json) -> Json:
-    """JSON in a block's text is compared field by field, so that one field can be ignored."""
-    if not isinstance(blocks, list):
-        return blocks
-    return [b | {"text": _parsed(b["text"])} if isinstance(b, dict) and "text" in b else b for b in blocks]
-
-
-def _parsed(text: Json) -> Json:
-    return Reply({"content": [text_block(text)]}).data if isinstance(text, str) else text
+def _schema_violation(tool: Tool, raw: JsonObject) -> str | None:
+    """Why a client made with an official SDK would refuse this result, if it would."""
+    if tool.output is None or tool.has_only_shown_type:
+        return None
+    if "structuredContent" not in raw:
+        return "The tool has an output schema, but its result has no structured content."
+    try:
+        issues = tool.output.faults(raw["structuredContent"])
+    except SchemaError as error:
+        return f"The result could not be checked against its output schema. {error}"
+    listed = "; ".join(str(issue) if issue.path else issue.message for issue in issues[:_MOST_ISSUES])
+    return mask(f"The result does not fit its output schema: {listed}") if issues else None

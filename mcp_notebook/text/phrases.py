@@ -6,6 +6,8 @@ from collections.abc import Iterable
 
 _WORDS_AROUND = 4
 _MOST_PLACES = 5
+# Python calls these printable, but they take no room: variation selectors, a joiner and Hangul fillers.
+_BLANK = re.compile("[\u034f\u115f\u1160\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]")
 
 
 def a_kind(name: str) -> str:
@@ -19,6 +21,14 @@ def either(words: Iterable[str]) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def visible(text: str) -> str:
+    """The text with each hidden character written as its escape, such as `\\u200b`."""
+    return "".join(
+        char if char.isprintable() and not _BLANK.match(char) else char.encode("unicode_escape").decode()
+        for char in text
+    )
 
 
 def differing_words(before: str, after: str, limit: int = 200) -> tuple[str, str]:

@@ -54,6 +54,11 @@ def test_the_status_says_whether_the_check_failed(tmp_path, options, status):
     assert cli("check", saved(tmp_path, GOOD, UNDESCRIBED[0]), *options.split()).returncode == status
 
 
+def test_a_server_with_no_tools_fails(tmp_path):
+    done = cli("check", saved(tmp_path))
+    assert (done.returncode, "there are no tools to check  [no-tools]" in done.stdout) == (1, True)
+
+
 def test_json_has_every_tool_and_finding(tmp_path):
     report = json.loads(cli("check", saved(tmp_path, GOOD, *UNDESCRIBED), "--format", "json").stdout)
     assert [list(tool) for tool in report["tools"]] == [["name", "tokens"]] * 6

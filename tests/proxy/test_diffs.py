@@ -1,17 +1,21 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
-from mcp_notebook import ConnectError, connect, disconnect, tools
+from mcp_notebook import ConnectError, McpNotebookError, connect, disconnect, tools
 from mcp_notebook.api import session
-from mcp_notebook.commands.snapshots import current
-from mcp_notebook.proxy.diffs import Diff
+from mcp_notebook.errors import UsageError
+from mcp_notebook.proxy.checks import check
+from mcp_notebook.proxy.diffs import Diff, diff
+from mcp_notebook.proxy.retests import retest
 from mcp_notebook.snapshots import snapshot
 from mcp_notebook.snapshots.snapshot import Snapshot
 from tests.support.shop_server import shop_object, write_shop
 from tests.support.tools import cli
 
 
-def lines(diff):
-    return [" ".join(filter(None, (c["verdict"], c["tool"], c["where"], c["message"]))) for c in diff]
+def lines(changes):
+    return [" ".join(filter(None, (c["verdict"], c["tool"], c["where"], c["message"]))) for c in changes]
 
 
 def test_a_reload_shows_the_edit_and_a_failed_one_loses_nothing(tmp_path, monkeypatch):
@@ -68,7 +72,7 @@ def test_a_server_that_is_gone_cannot_be_reloaded():
 def test_changes_to_resources_and_prompts_are_judged(tmp_path, edits, expected):
     connect("old", shop_object(tmp_path))
     connect("new", shop_object(tmp_path, edits))
-    assert lines(Diff(session, "shop", *(current(session.find(name)) for name in ("old", "new")))) == expected
+    assert lines(diff(session, session.find("old"), session.find("new"))) == expected
 
 
 def test_changed_instructions_are_a_change_of_wording():
@@ -79,8 +83,53 @@ def test_changed_instructions_are_a_change_of_wording():
 
 def test_what_one_side_does_not_hold_is_no_change_and_the_report_says_so():
     live = Snapshot({"instructions": "Hello."}, [], listings={"prompts": [{"name": "p"}]})
-    diff = Diff(session, "s", Snapshot({}, [], is_tool_list=True), live)
-    assert (diff.changes, "not compared: the old side" in repr(diff)) == ([], True)
+    report = Diff(session, "s", Snapshot({}, [], is_tool_list=True), live)
+    assert (report.changes, "not compared: the old side" in repr(report)) == ([], True)
+
+
+def test_a_diff_of_nothing_does_not_pass(tmp_path):
+    snapshot.write(Snapshot({}, []), empty := tmp_path / "empty.json")
+    done = cli("diff", empty, empty)
+    assert (done.returncode, done.stdout) == (2, "Nothing was compared: neither side has a tool.\n")
+
+
+def test_a_list_that_the_server_now_fails_to_give_is_undecided():
+    old = Snapshot({}, [], listings={"prompts": [{"name": "p"}]})
+    report = Diff(session, "s", old, Snapshot({}, [], warning="It crashed."))
+    assert (lines(report), report.passed) == (["undecided prompts could not be listed"], False)
+
+
+def test_no_verdict_is_given_on_code_that_has_been_edited_or_fails_to_start(tmp_path):
+    file, saved = write_shop(tmp_path / "shop.py"), tmp_path / "shop.json"
+    shop = connect("shop", str(file), record=saved)
+    tools.shop.price(item="hat")
+    verdicts = [
+        lambda: check(session, ["shop"]),
+        lambda: diff(session, saved, session.find("shop")),
+        lambda: retest(session, saved, session.find("shop")),
+    ]
+    assert [verdict().passed for verdict in verdicts] == [True] * 3
+
+    write_shop(file, {"def order(": "def order(("})
+    for verdict in verdicts:
+        with pytest.raises(UsageError, match=r"shop\.py was edited after shop started"):
+            verdict()
+    with pytest.raises(ConnectError):
+        shop.reload()
+    for verdict in verdicts:
+        with pytest.raises(McpNotebookError, match=r"SyntaxError|was edited"):
+            verdict()
+
+    write_shop(file, {"def order(": "def buy("})
+    connect("new", str(file))
+    assert lines(diff(session, session.find("shop"), session.find("new")))[0] == "breaking order was removed"
+
+
+def test_reloads_from_two_threads_each_give_a_diff(tmp_path):
+    shop = connect("shop", str(write_shop(tmp_path / "shop.py")))
+    with ThreadPoolExecutor(2) as pool:
+        reloads = [pool.submit(shop.reload) for _ in range(2)]
+        assert [repr(each.result(timeout=60)) for each in reloads] == ["No change."] * 2
 
 
 def test_fail_on_chooses_the_mildest_verdict_that_gives_status_1(tmp_path):

@@ -1,4 +1,5 @@
 import copy
+import json
 
 import pytest
 from hypothesis import given
@@ -94,8 +95,41 @@ def test_changes_to_results(old, new, expected):
         (obj(["a", "b"], a=STRING, b=STRING), {"allOf": [obj(["b"], b=STRING), obj(["a"], a=STRING)]}),
     ],
 )
-def test_another_spelling_is_no_change(old, new):
-    assert told(catalog_of(old, old), catalog_of(new, new)) == []
+def test_another_spelling_is_only_a_change_of_wording(old, new):
+    assert {change.verdict for change in compare(catalog_of(old, old), catalog_of(new, new))} == {"wording"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ({"const": 1}, {"enum": [1]}, 'arguments.a: is rewritten: {"const": 1} → {"enum": [1]}'),
+        (STRING | {"format": "date"}, STRING, 'arguments.a: format removed: "date"'),
+        ({"items": {"examples": [0]}}, {"items": {"examples": [2]}}, "arguments.a[]: examples: [0] → [2]"),
+        ({"anyOf": [{"x-unit": "m"}]}, {"anyOf": [{"x-unit": "s"}]}, 'arguments.a: x-unit: "m" → "s"'),
+        ({"title": "A"}, {"title": "A\u200b\ufe01"}, r'arguments.a: title: "A" → "A\u200b\ufe01"'),
+        ({"title": "a b"}, {"title": "a  b"}, r'arguments.a: title: "a b" → "a \u0020b"'),
+    ],
+)
+def test_an_edit_that_refuses_no_value_gets_a_line_beside_other_changes(old, new, expected):
+    changes = told(catalog_of(obj(a=old, b=STRING)), catalog_of(obj(a=new)))
+    assert changes == ["breaking arguments.b: was removed", f"wording {expected}"]
+
+
+def test_every_field_of_a_tool_is_compared():
+    old, new = (catalog_of(obj(), execution={"taskSupport": need}) for need in ("optional", "required"))
+    assert told(old, new) == [
+        'wording : execution: {"taskSupport": "optional"} → {"taskSupport": "required"}'
+    ]
+
+
+def test_a_repaired_schema_is_not_called_unsound():
+    old, new = (
+        Catalog.read("s", [{"name": "t", "inputSchema": obj(a={"type": t})}]) for t in ("str", "string")
+    )
+    assert told(old, new) == [
+        "undecided arguments: now has a sound schema, but the old one cannot be compared",
+        'wording arguments.a: is rewritten: {"type": "str"} → {"type": "string"}',
+    ]
 
 
 def test_removed_and_added_tools():
@@ -164,6 +198,13 @@ def test_a_change_that_is_called_safe_refuses_no_value_that_was_valid(first, rep
                 assert Draft202012Validator(reader).is_valid(value)
 
 
+@given(SCHEMAS, SUBSCHEMAS, st.randoms(use_true_random=False))
+def test_there_is_no_change_only_if_the_definitions_are_the_same(first, replacement, rng):
+    second = mutated(first, replacement, rng)
+    is_same = json.dumps(first, sort_keys=True) == json.dumps(second, sort_keys=True)
+    assert (compare(catalog_of(first), catalog_of(second)) == []) == is_same
+
+
 def test_a_free_form_input_that_starts_to_list_its_keys_breaks_callers():
     changes = told(catalog_of({"type": "object"}), catalog_of(obj(a=STRING)))
     assert "breaking arguments.*: no longer accepts keys that it does not list" in changes
@@ -192,7 +233,7 @@ def test_a_description_is_compared_wherever_it_stands(around, where):
 
 
 def test_an_object_with_empty_properties_is_as_open_as_one_with_none():
-    assert told(catalog_of(obj()), catalog_of({"type": "object"})) == []
+    assert not is_unsafe(compare(catalog_of(obj()), catalog_of({"type": "object"})))
     assert is_unsafe(compare(catalog_of(obj()), catalog_of(obj(a=STRING))))
 
 

@@ -30,7 +30,7 @@ def retest(file, *words, edits=None):
     if edits is not None:
         connect("shop", shop_object(file.parent, edits))
     options = TEST.read([str(file), "shop", *words])
-    return retesting.run(file, retesting.recorded_in(file, options), session.find("shop"), options)
+    return retesting.run(file, session.find("shop"), options)
 
 
 def found(result):
@@ -48,7 +48,7 @@ def test_only_read_only_tools_run_and_the_test_is_not_itself_recorded(file):
 
 
 def test_allow_runs_another_tool_and_must_name_one(file):
-    assert found(retest(file, "--allow", "order")) == [(2, "result", 1, 2)]
+    assert found(retest(file, "--allow", "order")) == [(2, "", 1, 2)]
     with pytest.raises(UsageError, match="Did you mean order"):
         retest(file, "--allow", "ordr")
 
@@ -104,7 +104,97 @@ def test_update_takes_the_new_results_and_keeps_the_skipped_calls(file):
 
 def test_a_masked_argument_is_never_sent_and_a_test_of_nothing_says_so(file):
     snapshot.write(Snapshot({}, [], [RecordedCall("price", {"item": "***"}, {})]), file)
-    assert "nothing was tested" in repr(retest(file))
+    before = file.read_bytes()
+    for result in (retest(file), retest(file, "--update")):
+        assert ("nothing was tested" in repr(result), result.passed) == (True, False)
+    assert file.read_bytes() == before
+    assert cli("test", file, file).returncode == 2
+
+
+def test_update_writes_a_failure_over_a_success_only_with_force(file):
+    before = file.read_bytes()
+    refused = retest(file, "--update", edits={"3 * count": "3 / 0"})
+    assert (refused.passed, "add --force" in repr(refused), file.read_bytes()) == (False, True, before)
+    assert retest(file, "--update", "--force").passed
+    assert snapshot.load(file).calls[0].result["isError"]
+    assert retest(file, "--update", edits={}).passed
+    assert not snapshot.load(file).calls[0].result.get("isError")
+
+
+def answer(*texts, data=None, **fields):
+    blocks = [{"type": "text", "text": each if isinstance(each, str) else json.dumps(each)} for each in texts]
+    return {"content": blocks} | ({} if data is None else {"structuredContent": data}) | fields
+
+
+def retest_answer(folder, old, new, *words, **definition):
+    """The report on a read-only tool that gave one answer, and now gives another."""
+    tool = {"name": "t", "inputSchema": {}, "annotations": {"readOnlyHint": True}} | definition
+    for name, result in (("old.json", old), ("new.json", new)):
+        snapshot.write(Snapshot({}, [tool], [RecordedCall("t", {}, result)]), folder / name)
+    connect("shop", folder / "new.json")
+    return retest(folder / "old.json", *words)
+
+
+def both(data):
+    return answer(data, data=data)
+
+
+def wrapped(value):
+    return answer(value, data={"result": json.dumps(value)})
+
+
+def items(*values):
+    return answer(*values, data={"result": list(values)})
+
+
+def with_image(result, data):
+    return result | {
+        "content": [*result["content"], {"type": "image", "mimeType": "image/png", "data": data}]
+    }
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "ignored", "paths"),
+    [
+        (both({"at": 1, "n": 1}), both({"at": 2, "n": 1}), "$.at", []),
+        (both({"at": 1, "n": 1}), both({"at": 2, "n": 2}), "at", ["n"]),
+        (wrapped({"at": 1, "n": 1}), wrapped({"at": 2, "n": 2}), "at", ["n"]),
+        (items({"at": 1}, {"at": 2}), items({"at": 3}, {"at": 4}), "$.result[*].at", []),
+        (items(), items("a", "b"), "at", ["[0]", "[1]"]),
+        (answer("Found:", {"at": 1}), answer("Found:", {"at": 2}), "at", []),
+        (answer("Owe 5.", data={"at": 1}), answer("Owe 9.", data={"at": 2}), "at", ["content[0].text"]),
+        (answer("At 9:00.", data={"at": "9:00"}), answer("At 9:05.", data={"at": "9:05"}), "at", []),
+        (both({"at": 1}), answer("Oops.", data={"at": 2}), "at", ["content[0].text"]),
+        (both({"n": 1}), answer(data={"n": 1}), "at", ["content[0]"]),
+        (both({"at": 1}), answer(data={"at": 2}), "at", ["content[0]"]),
+        (both({"n": 1}), answer({"n": 1}), "at", ["structuredContent"]),
+        (both({"n": 1}), wrapped({"n": 1}), "at", ["structuredContent"]),
+        (with_image(both({"at": 1}), "AA=="), with_image(both({"at": 2}), "BB=="), "at", ["content[1].data"]),
+        (answer("a", _meta={"n": 1}), answer("a", _meta={"n": 2}), "at", ["_meta.n"]),
+        (answer("a"), answer("a", _meta={"io.modelcontextprotocol/serverInfo": {}}), "at", []),
+        (answer({"error": 0.1}), answer("Crashed.", isError=True), "error", ["error"]),
+        (answer({"error": 0.1}), answer({"error": 0.2}, isError=True), "*", ["error"]),
+        (answer("No such hat.", isError=True), answer("Crashed.", isError=True), "error", ["error"]),
+        (answer({"at": 1}, isError=True), answer({"at": 2}, isError=True), "at", []),
+    ],
+)
+def test_all_of_a_result_is_compared_but_for_the_ignored_field(tmp_path, old, new, ignored, paths):
+    report = retest_answer(tmp_path, old, new, "--ignore", ignored)
+    assert ([each["path"] for each in report.differences], report.passed) == (paths, not paths)
+
+
+@pytest.mark.parametrize(
+    ("result", "said"),
+    [
+        (both({"cents": None}), "does not fit its output schema: cents: expected an integer, got null"),
+        (answer({"cents": 1}), "has no structured content"),
+    ],
+)
+def test_a_result_that_breaks_its_schema_fails_though_it_is_the_same(tmp_path, result, said):
+    schema = {"type": "object", "properties": {"cents": {"type": "integer"}}}
+    for words in (["--ignore", "cents"], ["--update", "--force"]):
+        report = retest_answer(tmp_path, result, result, *words, outputSchema=schema)
+        assert (report.passed, report.different, said in repr(report)) == (False, 1, True)
 
 
 def test_the_command_exits_with_1_on_a_difference(file):

@@ -41,6 +41,9 @@ def judge(selections: Sequence[Selection], providers: Sequence[Provider], most_t
     findings = [replace(each, tool=each.tool and label(server, each.tool)) for server, each in found]
     schemas = [tool.input.document for _, tool in tools if tool.input]
     findings += [refusal for provider in providers for refusal in request_refusals(schemas, provider)]
+    if not tools:
+        fix = "Register the tools before the server runs, and see that no filter leaves them all out."
+        findings.append(Finding(None, "", "no-tools", "error", None, "there are no tools to check", fix))
     total = sum(sum(counts.values()) for counts in tokens.values())
     if most_tokens is not None and total > most_tokens:
         message = f"the tools take about {total:,} tokens, over the limit of {most_tokens:,}"
