@@ -111,6 +111,7 @@ def _rewrites(
     """The edits of a schema that no change in `found` accounts for."""
     around = {path[:length] for path, _ in found for length in range(len(path) + 1)}
     judged = {path for path, change in found if change.verdict != "wording"}
+    described = {path for path, change in found if change.message.startswith("description")}
     for path, before, after, is_whole in edits(old, new):
         where = _where(side, path)
         is_in_judged = any(path[:length] in judged for length in range(1, len(path) + 1))
@@ -118,8 +119,18 @@ def _rewrites(
         is_reported = path in around or is_in_judged or (found and path and path[0] in keywords.DEFINITIONS)
         for keyword in [] if is_whole else _unjudged_keywords(before, after):
             yield _reworded(tool, where, keyword, before.pop(keyword, None), after.pop(keyword, None))
+        if not is_whole and _field_around(path) in described:
+            before.pop("description", None)
+            after.pop("description", None)
         if (is_whole or before or after) and not is_reported:
             yield Change("wording", tool, where, f"is rewritten: {_from_to(before, after)}", before, after)
+
+
+def _field_around(path: Path) -> Path:
+    """The description of a list's items, or of a map's values, is reported as that of their field."""
+    while path and path[-1].startswith(("[", "*")):
+        path = path[:-1]
+    return path
 
 
 def _unjudged_keywords(before: JsonObject, after: JsonObject) -> list[str]:

@@ -105,9 +105,10 @@ def diff(session: Session, old: Server | Path, new: Server | Path, *, fail_on: s
     if fail_on not in FAIL_ON:
         raise UsageError(f"fail_on is {either(FAIL_ON)}, not {fail_on!r}.")
     # One may keep the old code running on purpose, to compare it with a server that runs the new.
-    server = new if isinstance(new, Server) else old
-    if isinstance(server, Server):
-        require_current(session, server)
+    is_kept = isinstance(old, Server) and isinstance(new, Server) and old.connection.state == "connected"
+    for side in [new] if is_kept else [old, new]:
+        if isinstance(side, Server):
+            require_current(session, side)
     name = new.name if isinstance(new, Server) else new.stem
     return Diff(session, name, _snapshot(session, old), _snapshot(session, new), fail_on)
 

@@ -41,7 +41,7 @@ def compare_calls(
     if before == after:
         return Comparison()
     if before is not None and after is not None:
-        old, new = _parsed(before), _parsed(after)
+        old, new = _fields(before), _fields(after)
         if not (fields := _sorted(differences(old, new), ignore)).differences:
             return fields
     return Comparison([Difference(("error",), before, after)])
@@ -136,7 +136,12 @@ def _with_parsed_text(part: Json) -> Json:
         return [_with_parsed_text(each) for each in part]
     if not isinstance(part, dict):
         return part
-    return {key: _parsed(each) if key == "text" else _with_parsed_text(each) for key, each in part.items()}
+    return {key: _fields(each) if key == "text" else _with_parsed_text(each) for key, each in part.items()}
+
+
+def _fields(text: Json) -> Json:
+    """The object or array in a text. Any other stays text, or "3.10" would be the same as "3.1"."""
+    return parsed if isinstance(parsed := _parsed(text), dict | list) else text
 
 
 def _parsed(text: Json) -> Json:

@@ -120,6 +120,9 @@ def test_no_verdict_is_given_on_code_that_has_been_edited_or_fails_to_start(tmp_
         with pytest.raises(McpNotebookError, match=r"SyntaxError|was edited"):
             verdict()
 
+
+def test_old_code_that_still_runs_can_be_compared_with_the_new(tmp_path):
+    connect("shop", str(file := write_shop(tmp_path / "shop.py")))
     write_shop(file, {"def order(": "def buy("})
     connect("new", str(file))
     assert lines(diff(session, session.find("shop"), session.find("new")))[0] == "breaking order was removed"

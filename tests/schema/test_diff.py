@@ -157,7 +157,7 @@ def test_what_cannot_be_decided_is_never_safe():
     conditional = obj(a=STRING) | {"if": {"required": ["a"]}, "then": {"minProperties": 2}}
     assert [c.verdict for c in compare(catalog_of(obj(a=STRING)), catalog_of(conditional))] == ["undecided"]
     broken = Catalog.read("s", [{"name": "t", "inputSchema": {"type": 3}}])
-    assert [c.verdict for c in compare(catalog_of(obj()), broken)] == ["undecided"]
+    assert told(catalog_of(obj()), broken)[0] == "undecided arguments: changed, and its schema is unsound"
 
 
 def test_a_name_that_is_only_required_still_counts_as_sent():
