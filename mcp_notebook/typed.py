@@ -1,19 +1,20 @@
 """What a module from `types --language python` imports. Such modules are kept, so these names stay."""
 
-from collections.abc import Coroutine, Iterable, Iterator, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping
 from typing import Any, Protocol, Self, TypeAlias, TypeVar
 
 from mcp_notebook.api import tools
+from mcp_notebook.results.parsers import Parser
+from mcp_notebook.results.reply import Data, Value
 from mcp_notebook.session.batch import Batch
 from mcp_notebook.session.pages import Pages
 from mcp_notebook.session.result import Result
 
 __all__ = ["Answer", "Batch", "Namespace", "Pages", "Pending", "Result", "Rows", "Tool", "live"]
 
-_Data = TypeVar("_Data")
 Answer = TypeVar("Answer", covariant=True)
 """What a call gives: a `Result`, or from `.aio` a `Pending` one."""
-Pending: TypeAlias = Coroutine[Any, Any, Result[_Data]]
+Pending: TypeAlias = Coroutine[Any, Any, Result[Data, Value]]
 
 live: Any = tools
 
@@ -35,6 +36,9 @@ class Tool(Protocol):
         timeout: float | None = None,
         validate: bool | None = None,
         respell: bool | None = None,
+        parse: Parser | None = None,
+        failed: Callable[[Result], object] | None = None,
+        rate: float | None = None,
         cursor: tuple[str, str | None] | None = None,
     ) -> Self: ...
     @property

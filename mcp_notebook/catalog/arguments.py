@@ -2,8 +2,10 @@
 
 from functools import partial
 
+from mcp_notebook.catalog.encodings import encoded
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.errors import ValidationIssue
+from mcp_notebook.masking import clip
 from mcp_notebook.schema.shape import Shape
 from mcp_notebook.text.conversion import plain_json
 from mcp_notebook.text.names import suggestion
@@ -19,7 +21,7 @@ def prepare(
     leaves out `None` for an optional name that cannot be null.
     """
     faults: list[ValidationIssue] = []
-    value = plain_json(arguments, faults, wanted=partial(_kinds_at, tool))
+    value = plain_json(arguments, faults, wanted=partial(_kinds_at, tool), special=partial(_encoded, tool))
     if faults and value is None:
         return {}, faults
     if not isinstance(value, dict):
@@ -32,19 +34,39 @@ def prepare(
         offered = {(f.path[:-1], f.message.partition("Did you mean ")[2]) for f in faults}
         found = tool.input.faults(wire)
         faults += [
-            f
+            _with_default(tool, f)
             for f in found
             if not (f.message == "is required" and (f.path[:-1], f"{f.path[-1]}?") in offered)
         ]
     return (value if faults else wire), faults
 
 
-def _kinds_at(tool: Tool, path: ValuePath) -> frozenset[str]:
+def _shape_at(tool: Tool, path: ValuePath) -> Shape:
     shape = tool.arguments
     for step in path:
         is_index = isinstance(step, int)
         shape = shape.at_index(int(step)) if is_index else shape.at_key(shape.spellings.get(str(step)))
-    return shape.kinds if path else frozenset({"object"})
+    return shape
+
+
+def _kinds_at(tool: Tool, path: ValuePath) -> frozenset[str]:
+    return _shape_at(tool, path).kinds if path else frozenset({"object"})
+
+
+def _encoded(tool: Tool, value: object, path: ValuePath) -> object:
+    name = next((step for step in reversed(path) if isinstance(step, str)), "")
+    return encoded(value, name, _shape_at(tool, path), _shape_at(tool, path[:-1]))
+
+
+def _with_default(tool: Tool, issue: ValidationIssue) -> ValidationIssue:
+    """A default is only an annotation, so a required argument must be given even if it has one."""
+    annotations = _shape_at(tool, issue.path).annotations if issue.message == "is required" else {}
+    if "default" not in annotations:
+        return issue
+    default = clip(repr(annotations["default"]), 100)
+    return ValidationIssue(
+        issue.path, f"is required, though the schema gives it the default {default}. Pass that"
+    )
 
 
 def _is_absent(value: Json, shape: Shape, name: str) -> bool:

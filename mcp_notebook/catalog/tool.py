@@ -18,6 +18,8 @@ INFERRED_KEY = "mcp-notebook/inferred-from"
 """In a tool's `_meta`: how many results its output schema was inferred from."""
 APPLIED_KEY = "mcp-notebook/inference-applied"
 """In a tool's `_meta`: set where a gateway makes the results fit the inferred schema."""
+PARSED_KEY = "mcp-notebook/inferred-with-parser"
+"""In a tool's `_meta`: set if those results were read with `parse=`."""
 _ANYTHING = Schema(True)
 _MARKS = {"readOnlyHint": "read-only", "destructiveHint": "destructive", "idempotentHint": "idempotent"}
 
@@ -113,3 +115,8 @@ class Tool:
     def has_only_shown_type(self) -> bool:
         """Whether its result type is inferred, and results still arrive as they would without one."""
         return bool(self.meta(INFERRED_KEY)) and not self.meta(APPLIED_KEY)
+
+    @property
+    def needs_parser(self) -> bool:
+        """Whether its result type holds only for a call with `parse=`."""
+        return self.has_only_shown_type and bool(self.meta(PARSED_KEY))

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from mcp_notebook.api import session
 from mcp_notebook.catalog.selection import select_tool
 from mcp_notebook.commands.grammar import Options, Parser
-from mcp_notebook.display.replies import block_view
+from mcp_notebook.display.replies import block_text
 from mcp_notebook.display.tools import label
 from mcp_notebook.errors import UsageError
 from mcp_notebook.masking import mask, mask_json, plain, printable
 from mcp_notebook.results.reply import payload
 from mcp_notebook.session.result import Result
 from mcp_notebook.targets.flags import flag_help, parse_flags
-from mcp_notebook.text.values import JsonObject, pretty
+from mcp_notebook.text.values import pretty
 
 
 def call_by_flags(
@@ -32,7 +32,7 @@ def call_by_flags(
     if chosen is None:
         return result
     if chosen == "text" and result.content:
-        print(plain("\n".join(map(_whole_text, result.content))))
+        print(plain(mask("\n".join(map(block_text, result.content)))))
     else:
         print(plain(pretty(mask_json(payload(result)))))
     for warning in result.warnings:
@@ -42,14 +42,8 @@ def call_by_flags(
     return None
 
 
-def _whole_text(block: JsonObject) -> str:
-    """A view would shorten long text, which a pipe wants whole."""
-    text = block.get("text")
-    return mask(text) if block.get("type") == "text" and isinstance(text, str) else block_view(block).text
-
-
 def add_call_options(parser: Parser) -> None:
     parser.add_argument("--json", metavar="OBJECT", help="all the arguments at once; flags are added to it")
     parser.add_argument(
-        "--format", choices=("text", "json"), help="print the result's text, or its data as JSON"
+        "--format", choices=("text", "json"), help="print the result's text, or its value as JSON"
     )

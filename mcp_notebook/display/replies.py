@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable
-from itertools import islice
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from mcp_notebook.display.html import (
     View,
@@ -17,8 +17,11 @@ from mcp_notebook.display.html import (
     table,
 )
 from mcp_notebook.masking import clip, mask_json, printable, shorten
-from mcp_notebook.results.reply import NOT_JSON, Reply, is_structured, parsed, text_of, wrapper_key
-from mcp_notebook.results.rows import Table, are_counts, table_in
+from mcp_notebook.results.decoding import text_of
+from mcp_notebook.results.paths import dotted, find
+from mcp_notebook.results.reply import Reply, is_structured, json_value, other_blocks
+from mcp_notebook.results.tables import COLUMN_KEYS, TYPE_KEYS, Table, shown_table
+from mcp_notebook.text.names import snake
 from mcp_notebook.text.phrases import counted
 from mcp_notebook.text.values import Json, JsonObject, brief, entries_of, pretty
 
@@ -30,18 +33,22 @@ LONGEST_TEXT = 10_000
 LONGEST_REASON = 2_000
 LARGEST_MEDIA = 12_000_000
 
+_MOST_NOTES = 8
+_LONGEST_NOTE = 120
+_SDK_PREFIX = re.compile(r"^(Error (executing|calling) tool \S+|MCP error -?\d+): (?=\S)")
 _MEDIA_TYPE = re.compile(r"(image|audio)/[\w.+-]{1,40}", re.ASCII)
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\r\n]*")
 
 
 def reply_view(reply: Reply, *, with_table: bool = True) -> View:
     """Without its table, it is for a caller that draws `shown_rows` itself."""
-    has_data = is_structured(reply) or isinstance(reply.value, dict | list)
-    has_data = has_data or (not reply.content and reply.value not in (None, ""))
-    views = _data_views(reply, with_table) if has_data else []
-    blocks = _blocks_beside_data(reply) if has_data else reply.content
+    source = reply._decoded.source
+    is_prose = source == "text" and not isinstance(reply.value, dict | list)
+    has_value = not is_prose and (source != "nothing" or reply.value not in (None, ""))
+    views = _value_views(reply, with_table) if has_value else []
+    blocks = other_blocks(reply) if has_value else reply.content
     shown = [block_view(block) for block in blocks[:MOST_BLOCKS]]
-    views = shown + views if is_structured(reply) else views + shown
+    views = shown + views if source == "structured" else views + shown
     if len(blocks) > MOST_BLOCKS:
         views.append(remark(f"… and {len(blocks) - MOST_BLOCKS:,} more blocks, all in .content"))
     views = views or [remark("The result is empty.")]
@@ -53,88 +60,99 @@ def reply_view(reply: Reply, *, with_table: bool = True) -> View:
 
 def reason_of(reply: Reply) -> str:
     """Why a call failed, in the server's words, wherever in its answer they are."""
-    blocks = _blocks_beside_data(reply) if is_structured(reply) else reply.content
+    blocks = other_blocks(reply) if is_structured(reply) else reply.content
     views = [block_view(block) for block in blocks[:MOST_BLOCKS]]
-    if (is_structured(reply) or not blocks) and reply.value not in (None, "", {}):
-        views.append(prose_block(reply.value) if isinstance(reply.value, str) else _one_line(reply.value))
+    if (is_structured(reply) or not blocks) and (value := json_value(reply)) not in (None, "", {}):
+        views.append(prose_block(value) if isinstance(value, str) else _one_line(value))
     return clip(joined(views).text, LONGEST_REASON).strip() or "it gave no reason"
 
 
-def shown_rows(reply: Reply) -> list[JsonObject] | None:
+def whole_text(reply: Reply) -> str:
+    """All of a result for a reader of text, such as a model: its value, then what that leaves out."""
+    value = json_value(reply)
+    parts = [value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)]
+    parts = [] if _is_only_the_blocks(reply) else parts
+    blocks = reply.content if not parts else other_blocks(reply)
+    return "\n".join(filter(None, [*parts, *map(block_text, blocks)]))
+
+
+def block_text(block: JsonObject) -> str:
+    """Text is given whole, where a view would shorten it. Media are only named."""
+    text = find(block, ("resource", "text")) if block.get("type") == "resource" else text_of(block)
+    return text if isinstance(text, str) else block_view(block).text
+
+
+def error_line(error: Exception) -> str:
+    """For a table's cell, of which pandas shows 50 characters: the reason first, and then the class."""
+    reply, reason = getattr(error, "result", None), str(error)
+    if isinstance(reply, Reply) and (said := reason_of(reply)) in reason:
+        places = (("error", "message"), ("error",), ("message",))
+        within = next((x for path in places if isinstance(x := find(reply.value, path), str) and x), None)
+        reason = shorten(within, LONGEST_REASON) if within else _SDK_PREFIX.sub("", said, count=1)
+    return f"{reason} ({type(error).__name__})"
+
+
+def shown_rows(reply: Reply) -> list[JsonObject]:
     """All the rows of the table that the reply shows as, if it does."""
-    found = None if _is_only_the_blocks(reply) else _shown_table(reply.value)
-    return found.rows if found else None
+    found = None if _is_only_the_blocks(reply) else _table_and_notes(reply)
+    return found[0].rows if found else []
 
 
 def _is_only_the_blocks(reply: Reply) -> bool:
-    fields = list(reply.data.values()) if isinstance(reply.data, dict) else None
-    return bool(reply.content) and _same(fields, [reply.content])
-
-
-def _data_views(reply: Reply, with_table: bool) -> list[View]:
-    if _is_only_the_blocks(reply):
-        return []
-    view = data_view(reply.value, with_table=with_table)
-    if (key := wrapper_key(reply)) is None:
-        return [view]
-    what = "the text in " if reply.data[key] == reply.text else ""
-    return [view, remark(f"This is {what}.data[{brief(key)}].")]
-
-
-def _blocks_beside_data(reply: Reply) -> list[JsonObject]:
-    """All but the text that only repeats the data, as servers are told to."""
-    texts = [text for block in reply.content if (text := text_of(block)) is not None]
-    items = reply.value if isinstance(reply.value, list) else []
-    if not is_structured(reply) or (len(items) == len(texts) and all(map(_repeats, texts, items))):
-        return [block for block in reply.content if text_of(block) is None]
-    fields = reply.data.values() if isinstance(reply.data, dict) else ()
-    parts = [reply.data, *islice(fields, MOST_COLUMNS)]
-
-    def is_repeat(text: str | None) -> bool:
-        value = NOT_JSON if text is None else parsed(text)
-        return text is not None and any(text == part or _same(value, part) for part in parts)
-
-    return [block for block in reply.content if not is_repeat(text_of(block))]
-
-
-def _repeats(text: str, value: Json) -> bool:
-    return text == value or _same(parsed(text), value)
-
-
-def _same(one: Json, other: Json) -> bool:
     try:
-        return bool(one == other)
+        return isinstance(reply.data, dict) and list(reply.data.values()) == [reply.content] != [[]]
     except RecursionError:
         return False
 
 
-def _shown_table(data: Json) -> Table | None:
-    """The rows, if they are the point of the value."""
-    found = table_in(data)
-    is_filled = found and any(found.rows[:MOST_ROWS]) and len(found.beside) <= 4
-    return found if found and is_filled and (found.columns or are_counts(found.beside)) else None
+def _value_views(reply: Reply, with_table: bool) -> list[View]:
+    if _is_only_the_blocks(reply):
+        return []
+    view, key = _value_view(reply, with_table), reply._decoded.wrapper
+    if reply._decoded.source == "parser":
+        return [view, remark("This is .text, as parse= read it.")]
+    if key is None:
+        return [view]
+    what = "the text in " if isinstance(reply.data[key], str) else ""
+    return [view, remark(f"This is {what}.data[{brief(key)}].")]
 
 
-def data_view(data: Json, *, with_table: bool = True) -> View:
-    if isinstance(data, str):
-        return prose_block(data, LONGEST_TEXT)
-    as_json = code_block(pretty(_pruned(data, [MOST_VALUES])), "json", LONGEST_TEXT)
-    if (found := _shown_table(data)) is None:
+def _table_and_notes(reply: Reply) -> tuple[Table, list[str]] | None:
+    """The table and the fields beside it. Without named columns, only if a caption can hold those."""
+    if (found := shown_table(reply)) is None:
+        return None
+    notes, is_short = [], True
+    for end, step in enumerate(found.path):
+        for name, value in entries_of(find(reply.value, found.path[:end])):
+            if name != step and not (found.columns and snake(str(name)) in COLUMN_KEYS + TYPE_KEYS):
+                notes.append(f"{name}: {brief(_pruned(value, [20]), _LONGEST_NOTE)}")
+                is_short &= "…" not in notes[-1] and len(notes) <= _MOST_NOTES
+            if len(notes) > _MOST_NOTES:
+                break
+    return (found, notes) if is_short or found.columns else None
+
+
+def _value_view(reply: Reply, with_table: bool) -> View:
+    value = json_value(reply)
+    if isinstance(value, str):
+        return prose_block(value, LONGEST_TEXT)
+    as_json = code_block(pretty(_pruned(value, [MOST_VALUES])), "json", LONGEST_TEXT)
+    if (shown := _table_and_notes(reply)) is None:
         return as_json
-    counts = [f"{name}: {brief(_pruned(value, [20]))}" for name, value in found.beside.items()]
+    found, notes = shown
     size = counted(len(found.rows), "row")
     if with_table and len(found.rows) > MOST_ROWS:
         size = f"the first {MOST_ROWS} of {size}; .to_frame() has them all"
-    caption = remark(" · ".join([f"{'.'.join(found.path)}: {size}" if found.path else size, *counts]))
-    rows = [rows_view(found.rows[:MOST_ROWS])] if with_table else []
+    caption = remark(" · ".join([f"{dotted(found.path)}: {size}" if found.path else size, *notes]))
+    rows = [rows_view(found.rows[:MOST_ROWS], found.columns)] if with_table or not found.rows else []
     return joined([*rows, caption, View(details("JSON", as_json.html), "")])
 
 
-def rows_view(rows: list[JsonObject]) -> View:
-    columns = list(dict.fromkeys(name for row in rows for name in row))
+def rows_view(rows: list[JsonObject], names: Sequence[Any] = ()) -> View:
+    columns = list(names or dict.fromkeys(name for row in rows for name in row))
     more = ["…"] if columns[MOST_COLUMNS:] else []
     columns = columns[:MOST_COLUMNS]
-    header = [shorten(name, 40) for name in columns] + more
+    header = [shorten(str(name), 40) for name in columns] + more
     return table(header, [[cell_text(row.get(name, "")) for name in columns] + more for row in rows])
 
 
@@ -149,7 +167,7 @@ def _pruned(value: Json, budget: list[int], depth: int = 0) -> Json:
     if isinstance(value, str):
         return shorten(value, LONGEST_TEXT // 2)
     if not isinstance(value, dict | list):
-        return mask_json(value)
+        return mask_json(value) if isinstance(value, int | float | None) else _pruned(repr(value), budget)
     kept: JsonObject = {}
     for key, item in entries_of(value):
         if budget[0] <= 0 or depth > 30:

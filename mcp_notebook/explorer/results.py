@@ -6,7 +6,7 @@ from mcp_notebook.display.html import heading, joined, remark
 from mcp_notebook.display.replies import block_view, cell_text, reply_view, shown_rows
 from mcp_notebook.explorer.protocol import File, TablePage, Target
 from mcp_notebook.masking import mask, mask_json, shorten
-from mcp_notebook.results.reply import is_structured, payload
+from mcp_notebook.results.reply import json_value, other_blocks
 from mcp_notebook.session.result import Result
 from mcp_notebook.text.names import camel
 from mcp_notebook.text.values import Json, JsonObject, canonical, pretty
@@ -19,7 +19,7 @@ class ShownResult:
     def __init__(self, target: Target, result: Result) -> None:
         self._target = target
         self._result = result
-        self._rows = [] if target["kind"] == "prompt" else shown_rows(result) or []
+        self._rows = [] if target["kind"] == "prompt" else shown_rows(result)
 
     def html(self) -> str:
         if self._target["kind"] != "prompt":
@@ -42,7 +42,7 @@ class ShownResult:
         rows = self._rows if column is None else _sorted(self._rows, self._columns[column], descending)
         columns = self._columns[:MOST_COLUMNS]
         return TablePage(
-            columns=[shorten(name, 40) for name in columns],
+            columns=[shorten(str(name), 40) for name in columns],
             moreColumns=len(self._columns) - len(columns),
             rows=[[cell_text(row.get(name, "")) for name in columns] for row in rows[start : start + PAGE]],
             start=start,
@@ -53,17 +53,12 @@ class ShownResult:
         )
 
     def whole(self) -> File:
-        """Its text or its data, or all that the server sent where either would leave something out."""
+        """Its value, or all that the server sent where that would leave something out."""
         result, stem = self._result, camel(self._target["name"])[:80]
-        is_mixed = is_structured(result) and result.content and not _repeats_its_data(result)
-        value = result.raw if is_mixed or self._target["kind"] == "prompt" else payload(result)
+        value = result.raw if other_blocks(result) or self._target["kind"] == "prompt" else json_value(result)
         if isinstance(value, str):
             return File(name=f"{stem}.txt", text=mask(value))
         return File(name=f"{stem}.json", text=pretty(mask_json(value)))
-
-
-def _repeats_its_data(result: Result) -> bool:
-    return payload(Result({"content": result.content})) in (result.data, result.value)
 
 
 def _sorted(rows: list[JsonObject], column: str, descending: bool) -> list[JsonObject]:

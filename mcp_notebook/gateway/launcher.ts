@@ -2,6 +2,8 @@
  * Runs a script with `tools` and its inputs in scope, and reports its default export.
  * Deno checks no permission for a main module's imports, so the script is imported at run time.
  */
+import { registerHooks } from "node:module";
+
 const job: { script: string; inputs: string; marker: string | null } = await new Response(
   Deno.stdin.readable,
 ).json();
@@ -22,8 +24,19 @@ Object.defineProperty(BigInt.prototype, "toJSON", {
   configurable: true,
 });
 
+// To its author the script is the main module. The statement shares a line, so that none is renumbered.
+const hooks = registerHooks({
+  load(url, context, next) {
+    const loaded = next(url, context);
+    if (url !== job.script || !loaded.source) return loaded;
+    const source = String(loaded.source).replace(/^\uFEFF?#!/, "//");
+    return { ...loaded, source: `import.meta.main = true; ${source}` };
+  },
+});
+
 const print = console.log;
 const exported = await import(job.script);
+hooks.deregister();
 if (job.marker && "default" in exported) {
   const value = await exported.default;
   try {

@@ -23,7 +23,7 @@ from mcp_notebook.gateway.filters import matching_selections, matching_tools
 from mcp_notebook.gateway.inferring import InferredTypes
 from mcp_notebook.gateway.replies import error_reply, json_reply
 from mcp_notebook.masking import well_formed
-from mcp_notebook.results.reply import payload
+from mcp_notebook.results.reply import is_structured, payload
 from mcp_notebook.schema.properties import Properties
 from mcp_notebook.session.calls import CallOptions
 from mcp_notebook.session.server import Server
@@ -136,7 +136,8 @@ class Routes:
             # A client whose types are only for show asks for results as they would come without --infer.
             inferred = None if request.query_params.get("infer") == "false" else self._inferred
             typed = inferred.find(server.name, tool.name) if inferred else None
-            options = CallOptions(respell=False)
+            parser = inferred.parser(server.name, tool.name) if inferred and typed else None
+            options = CallOptions(respell=False, parse=parser)
             call = asyncio.ensure_future(
                 self._session.call(server, tool, arguments, audience.handler, options)
             )
@@ -149,7 +150,11 @@ class Routes:
                 is_abandoned = call.cancel()
             if is_abandoned:
                 raise ClientDisconnect
-            data = payload(call.result(), as_meant=typed is not None)
+            # A declared type describes `.data`, wrapper and all. An inferred one describes `.value`.
+            is_declared = tool.output and not typed and request.query_params.get("unwrap") != "true"
+            data = (
+                call.result().data if is_declared and is_structured(call.result()) else payload(call.result())
+            )
         except ClientDisconnect:
             return Response(status_code=499)
         except RecursionError:

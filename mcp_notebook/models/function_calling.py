@@ -1,16 +1,14 @@
 """The tools as functions that a model calls one at a time."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol
 
 from mcp_notebook.catalog.selection import select
-from mcp_notebook.display.replies import reply_view
+from mcp_notebook.display.replies import reply_view, whole_text
 from mcp_notebook.errors import McpNotebookError
 from mcp_notebook.models.model_tools import ModelTools, restored_arguments
 from mcp_notebook.models.supervision import Supervised
-from mcp_notebook.results.reply import is_structured
 from mcp_notebook.targets.providers.table import PROVIDERS, Provider
 from mcp_notebook.text.values import Json, JsonObject
 
@@ -50,10 +48,8 @@ class FunctionOffer:
             with self._session.noting(server, tool, arguments):  # a call that got no further counts too
                 raise
         result = self._tools.call(name, arguments)
-        self._session.console.show(view := reply_view(result))
-        return (
-            json.dumps(result.data, ensure_ascii=False) if is_structured(result) else result.text or view.text
-        )
+        self._session.console.show(reply_view(result))
+        return whole_text(result) or "The result is empty."
 
     def close(self) -> None:
         pass

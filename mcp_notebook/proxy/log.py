@@ -11,8 +11,9 @@ from mcp_notebook.display.code import python_call, typescript_call
 from mcp_notebook.display.html import View, code_block, details, joined, prose_block, remark
 from mcp_notebook.errors import UsageError
 from mcp_notebook.masking import mask, printable
+from mcp_notebook.results.dataframe import data_frame
 from mcp_notebook.session.history import Call
-from mcp_notebook.session.result import Result, data_frame
+from mcp_notebook.session.result import Result
 from mcp_notebook.session.session import Session
 from mcp_notebook.text.values import JsonObject, brief
 
@@ -94,7 +95,7 @@ class Log:
         arguments = json.loads(call.arguments_text)
         return [
             remark("As Python"),
-            _code(python_call(*place, arguments)),
+            _code(python_call(*place, arguments, parse=call.parse, failed=call.failed)),
             remark("As TypeScript"),
             _code(typescript_call(*place, arguments, self._properties), "typescript"),
         ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import inspect
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
@@ -27,24 +27,30 @@ from mcp_notebook.errors import (
 )
 from mcp_notebook.masking import clip, printable
 from mcp_notebook.proxy.signatures import docstring_of, signature_of
-from mcp_notebook.results.paging import chosen_paging, pagings_of, with_required_start
-from mcp_notebook.session.batch import Batch, arguments_in, read_rows
+from mcp_notebook.results.paging import (
+    ADVICE,
+    chosen_argument,
+    is_documented,
+    page_arguments,
+    with_required_start,
+)
+from mcp_notebook.results.parsers import Parser, check_parser
+from mcp_notebook.session.batch import Batch
+from mcp_notebook.session.batch_rows import prepared_rows, read_rows
 from mcp_notebook.session.calls import DEFAULT_OPTIONS, CallOptions, label_of, prepared
-from mcp_notebook.session.mapping import DEFAULT_PACE, Pace, Run, prepared_rows
-from mcp_notebook.session.pages import ADVICE, Pages
+from mcp_notebook.session.mapping import DEFAULT_PACE, Pace, Run
+from mcp_notebook.session.pages import Pages
 from mcp_notebook.session.result import Result
 from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import Session, Work
+from mcp_notebook.session.throttle import check_rate
 from mcp_notebook.targets.exports import EXPORTS
-from mcp_notebook.text.conversion import fields_of
+from mcp_notebook.text.conversion import Row, fields_of
 from mcp_notebook.text.values import Json, JsonObject
 
 # Python and IPython look such names up, and call what they find. A tool must never be run that way.
 _HOOK_PREFIXES = ("__", "_ipython_", "_repr_", "_Tools_", "_ServerTools_")
 _LONGEST_FIRST_ERROR = 300
-
-_interrupted: dict[tuple[str, str], Batch] = {}
-"""By server and tool."""
 
 
 class ToolProxy:
@@ -106,7 +112,9 @@ class ToolProxy:
             )
         try:
             inputs = read_rows(rows, names)
-            ready = prepared_rows(server, tool, arguments_in(inputs, names), fixed, self._options)
+            # Once for all the rows, or the first would use up an iterator.
+            fixed = prepared(server, tool, Row(fixed), CallOptions(validate=False, respell=False))
+            ready = prepared_rows(server, tool, inputs, fixed, self._options)
         except KeyboardInterrupt as interrupt:
             without_traceback(interrupt, "The rows were still being checked, so none was sent.")
             raise
@@ -115,9 +123,12 @@ class ToolProxy:
         try:
             self._session.wait(lambda handler: run.through(server, handler), tool.name)
         except BaseException as stop:  # whatever ends it, calls that ran are not lost
-            batch = _interrupted[server.name, tool.name] = Batch(run.outcomes(), inputs)
-            done = f"{len(batch) - len(batch.failed):,} of {len(batch):,} calls had succeeded"
-            note = f"{done}. The batch so far is {label_of(server, tool)}.interrupted"
+            batch = self._session.interrupted.keep(
+                server.name, tool.name, Batch(run.outcomes(), inputs), fixed
+            )
+            note = f"{len(batch.succeeded):,} of {len(batch):,} calls had succeeded. "
+            note += f"The batch so far is {label_of(server, tool)}.interrupted"
+            note += ", and an earlier one is its .earlier" if batch.earlier else ""
             if isinstance(stop, KeyboardInterrupt):
                 without_traceback(stop, note)
             else:
@@ -139,19 +150,21 @@ class ToolProxy:
     @property
     def interrupted(self) -> Batch | None:
         """The last batch of this tool that an interrupt cut short. Its unfinished rows are in `.failed`."""
-        return _interrupted.get((self._server_name, self._tool_name))
+        return self._session.interrupted.find(self._server_name, self._tool_name)
 
     def pages(self, arguments: Mapping[str, Any] | None = None, /, **named: Any) -> Pages:
         """Each page's `Result`, following the tool's cursor, offset or page number. It has `.to_frame()`."""
         server, tool = self._current()
-        pagings = [chosen_paging(tool, self._cursor)] if self._cursor else pagings_of(tool)
-        if not pagings:
+        candidates = [chosen_argument(tool, self._cursor)] if self._cursor else page_arguments(tool)
+        if not candidates:
             raise UsageError(f"The schemas of {label_of(server, tool)} show no way to a next page. {ADVICE}")
         given = fields_of(_joined(tool, arguments, named))
         if given is None:
             raise InvalidArguments(f"{tool.name} takes keywords, or one dict of them.")
-        first = prepared(server, tool, with_required_start(tool, given, pagings[0]), self._options)
-        return Pages(label_of(server, tool), self.options(respell=False), first, pagings)
+        first = prepared(server, tool, with_required_start(tool, given, candidates), self._options)
+        is_known = any(not each.is_ordinary or is_documented(tool, each) for each in candidates)
+        call = self.options(respell=False)
+        return Pages(label_of(server, tool), call, first, candidates, is_known_to_page=is_known)
 
     def options(
         self,
@@ -159,25 +172,37 @@ class ToolProxy:
         timeout: float | None = None,
         validate: bool | None = None,
         respell: bool | None = None,
+        parse: Parser | None = None,
+        failed: Callable[[Result], object] | None = None,
+        rate: float | None = None,
         cursor: tuple[str, str | None] | None = None,
     ) -> ToolProxy:
-        """The same tool, with another time-out in seconds, without our checks, or with names as written.
+        """The same tool, with other options.
 
-        `cursor` tells `pages` which argument takes the cursor, and which field of the result has the next.
+        timeout: in seconds.
+        validate: `False` skips our checks of the arguments and the result.
+        respell: `False` sends names as they are written.
+        parse: "csv", "jsonl", "markdown", "python" or a function of the text, which gives `.value`.
+        failed: a result for which this function is true raises `ToolError`.
+        rate: the most calls a second.
+        cursor: for `pages`, the argument that takes the cursor and the result's field that has the next.
         """
         match cursor:
             case None | (str(), str() | None):
                 pass
             case _:
                 raise UsageError(f"{cursor!r} is not a pair of names. {ADVICE}")
-        options = self._options
-        if timeout is not None:
-            check_timeout(timeout)
-            options = replace(options, timeout=timeout)
-        if validate is not None:
-            options = replace(options, validate=validate)
-        if respell is not None:
-            options = replace(options, respell=respell)
+        if failed is not None and not callable(failed):
+            raise UsageError(
+                f'failed is a function, such as lambda result: "error" in result, not {failed!r}.'
+            )
+        given: dict[str, Any] = {"timeout": timeout, "validate": validate, "respell": respell}
+        given |= {"parse": parse, "failed": failed, "rate": rate}
+        chosen = {name: value for name, value in given.items() if value is not None}
+        for name, check in (("timeout", check_timeout), ("parse", check_parser), ("rate", check_rate)):
+            if name in chosen:
+                check(chosen[name])
+        options = replace(self._options, **chosen)
         return ToolProxy(self._session, self._server_name, self._tool_name, options, cursor or self._cursor)
 
     @property

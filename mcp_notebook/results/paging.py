@@ -3,47 +3,57 @@
 Names are compared in snake_case, and each list has the likeliest first.
 """
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple, TypeAlias
 
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.errors import UsageError
+from mcp_notebook.results.paths import MISSING, Path, dotted, find
+from mcp_notebook.results.reply import Reply, is_structured
+from mcp_notebook.results.rows import AmbiguousRows, is_record
+from mcp_notebook.results.signals import RESULT, TOKENS, Fields, Signals, fields_beside, is_link, named
+from mcp_notebook.results.tables import rows_path
 from mcp_notebook.schema.shape import Shape
 from mcp_notebook.text.names import snake, suggestion
 from mcp_notebook.text.values import Json, JsonObject
 
-Path: TypeAlias = tuple[str, ...]
 Style: TypeAlias = Literal["cursor", "offset", "page"]
 
-_TOKENS = ["cursor", "page_token", "pagination_token", "continuation_token", "continuation", "marker"]
+ADVICE = (
+    'Name the argument and the result\'s field, as in .options(cursor=("page_token", "next_page_token")).'
+)
+_VAGUE = ["after", "next"]
+"""An `after` is as often a date."""
 _ARGUMENTS: dict[Style, list[str]] = {
-    "cursor": [*_TOKENS, "next_token", "next_cursor", "next_page_token", "start_cursor", "after", "next"],
+    "cursor": [*TOKENS, "next_token", "next_cursor", "next_page_token", "start_cursor", *_VAGUE],
     "offset": ["offset", "skip", "start_index", "start_at", "start", "from_"],
     "page": ["page", "page_number", "page_num", "page_no", "page_index"],
 }
-_NEXT_FIELDS: dict[Style, list[str]] = {
+NEXT_FIELDS: dict[Style, list[str]] = {
     "cursor": [
-        *(f"next_{name}" for name in _TOKENS),
-        *["next_token", "end_cursor", "next_page", "next", "after", *_TOKENS],
+        *(f"next_{name}" for name in TOKENS),
+        *["next_token", "end_cursor", "next_page", "next", "after", *TOKENS],
     ],
     "offset": ["next_offset", "next_start_index", "next_start", "next_skip"],
     "page": ["next_page", "next_page_number"],
 }
-_MORE_FIELDS = ["has_more", "has_next_page", "has_next", "has_more_results", "more", "is_truncated"]
-_LAST_FIELDS = ["is_last", "is_last_page"]
-_TOTAL_FIELDS = ["total", "total_count", "total_items", "total_results", "total_rows", "total_records"]
-_DEEPEST_FIELD = 3
+_DEEPEST_FIELD = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Paging:
+class PageArgument:
+    """An argument that may choose the page."""
+
     style: Style
-    argument: Path
+    path: Path
     shape: Shape
-    """Of the argument."""
     field: Path | None = None
-    """Where a result has the next value, if the caller said. Else it is looked for by name."""
+    """Where a result has its next value, if the caller said."""
+    is_ordinary: bool = False
+    """Whether it is such an argument as `range`, which only a `next_range` in the result makes a cursor."""
 
     @property
     def start(self) -> int | None:
@@ -54,9 +64,16 @@ class Paging:
             return default
         return 1 if least == 1 else 0 if self.style == "offset" else None
 
+    def next_among(self, paths: Iterable[Path]) -> Path | None:
+        name = snake(self.path[-1])
+        if self.is_ordinary:
+            return named(paths, [f"next_{name}"])
+        echoes = [name] if self.style == "cursor" and name != "page" else []
+        return named(paths, [f"next_{name}", *NEXT_FIELDS[self.style], *echoes])
 
-def pagings_of(tool: Tool) -> list[Paging]:
-    """Each way that the schemas leave open, the likeliest first."""
+
+def page_arguments(tool: Tool) -> list[PageArgument]:
+    """Each argument that the schemas leave open, the likeliest first."""
     places = dict(_places(tool.arguments, 2))
     output = tool.output.shape if tool.output else None
     if output and list(output.names) == ["result"]:
@@ -65,17 +82,27 @@ def pagings_of(tool: Tool) -> list[Paging]:
     found = []
     for style, names in _ARGUMENTS.items():
         fitting = [p for p, shape in places.items() if style == "cursor" or "integer" in shape.kinds]
-        argument = _named(fitting, names)
-        if style == "cursor" and argument is None:
-            argument = _only([p for p in fitting if snake(p[-1]).endswith(("_cursor", "_page_token"))])
-        if argument is None and style == "page":  # as in `page: string`, answered by `next_page`
-            style, argument = "cursor", _named(places, ["page"])
-        if argument and (style != "cursor" or fields is None or _next_field(fields, style, argument)):
-            found.append(Paging(style, argument, places[argument]))
-    return found
+        path = named(fitting, names)
+        if style == "cursor" and path is None:
+            cursors = [p for p in fitting if snake(p[-1]).endswith(("_cursor", "_page_token"))]
+            path = cursors[0] if len(cursors) == 1 else None
+        if path is None and style == "page":  # as in `page: string`, answered by `next_page`
+            style, path = "cursor", named(places, ["page"])
+        if path:
+            found.append(PageArgument(style, path, places[path]))
+    if fields is not None:
+        found = [each for each in found if snake(each.path[-1]) not in _VAGUE or each.next_among(fields)]
+    others = [PageArgument("cursor", path, shape, is_ordinary=True) for path, shape in places.items()]
+    return found + [each for each in others if fields is None or each.next_among(fields)]
 
 
-def chosen_paging(tool: Tool, choice: tuple[str, str | None]) -> Paging:
+def is_documented(tool: Tool, argument: PageArgument) -> bool:
+    """Whether the tool's definition speaks of the field that makes an ordinary argument a cursor."""
+    field = f"next{snake(argument.path[-1])}".replace("_", "")
+    return field in json.dumps(tool.definition).replace("_", "").lower()
+
+
+def chosen_argument(tool: Tool, choice: tuple[str, str | None]) -> PageArgument:
     """What `.options(cursor=(argument, field))` means. With no field, the argument counts rows or pages."""
     shape, steps = tool.arguments, []
     for step in [choice[0]] if choice[0] in shape.spellings else choice[0].split("."):
@@ -84,76 +111,75 @@ def chosen_paging(tool: Tool, choice: tuple[str, str | None]) -> Paging:
         steps.append(shape.spellings.get(step, step))
         shape = shape.at_key(steps[-1])
     if choice[1] is None:
-        return Paging("page" if "page" in snake(steps[-1]).split("_") else "offset", tuple(steps), shape)
-    return Paging("cursor", tuple(steps), shape, tuple(choice[1].split(".")))
-
-
-class Notes:
-    """What one page says beside its rows."""
-
-    def __init__(self, value: Json) -> None:
-        self.fields = dict(_scalars(value, ()))
-
-    def next_field(self, paging: Paging) -> Path | None:
-        """A link to the next page is no cursor."""
-        plain = (
-            path for path, value in self.fields.items() if not _is_link(value) and type(value) is not bool
+        return PageArgument(
+            "page" if "page" in snake(steps[-1]).split("_") else "offset", tuple(steps), shape
         )
-        return _next_field(list(plain), paging.style, paging.argument)
-
-    @property
-    def has_more(self) -> bool | None:
-        if (more := self._typed(_MORE_FIELDS, bool)) is not None:
-            return bool(more)
-        if (is_last := self._typed(_LAST_FIELDS, bool)) is not None:
-            return not is_last
-        return True if _is_link(self._typed(["next", "next_url", "next_link", "next_page"], str)) else None
-
-    @property
-    def total(self) -> int | None:
-        return self._count(_TOTAL_FIELDS)
-
-    @property
-    def page(self) -> int | None:
-        return self._count([*_ARGUMENTS["page"], "current_page"])
-
-    def _count(self, names: list[str]) -> int | None:
-        count = self._typed(names, int)
-        return None if count is None or count < 0 else int(count)
-
-    def _typed(self, names: list[str], kind: type) -> Json:
-        path = _named([path for path, value in self.fields.items() if type(value) is kind], names)
-        return self.fields[path] if path else None
+    return PageArgument("cursor", tuple(steps), shape, tuple(choice[1].split(".")))
 
 
-def with_required_start(tool: Tool, arguments: JsonObject, paging: Paging) -> JsonObject:
-    """The arguments, with the first offset or page number if the tool requires one and they have none."""
-    name, shape = paging.argument[0], tool.arguments
-    is_required = any(field.name == name and field.required for field in shape.fields)
-    is_given = any(shape.spellings.get(key) == name for key in arguments)
-    if is_given or not is_required or paging.argument[1:] or paging.start is None:
-        return arguments
-    return arguments | {name: paging.start}
+class Paginator(NamedTuple):
+    """How one run of pages goes on. The first page fixes it, and later ones are read only at its paths."""
+
+    argument: PageArgument
+    next_field: Path | None
+    """Without one, an offset or a page number is counted on, and a cursor has no next page."""
+    rows: Path | None
+    """`None` if they cannot be told."""
+    signals: Signals
+    page_field: Path | None
+
+    @classmethod
+    def of(cls, arguments: Sequence[PageArgument], first: Reply, key: str | None = None) -> "Paginator":
+        rows = _rows_of(first, key, may_be_one_row=any(each.style != "cursor" for each in arguments))
+        fields = fields_beside(first, rows or ())
+        if rows == () and is_record(first.value):  # its fields are a row's cells
+            fields = {path: value for path, value in fields.items() if path[0] == RESULT}
+        argument, next_field = _chosen(arguments, first, fields)
+        counts = [path for path, value in fields.items() if type(value) is int]
+        page_field = named(counts, [*_ARGUMENTS["page"], "current_page"])
+        return cls(argument, next_field, rows, Signals.among(fields), page_field)
+
+    def __str__(self) -> str:
+        source = f" from {dotted(self.next_field)}" if self.next_field else ""
+        rows = f", rows in {dotted(self.rows)}" if self.rows else ""
+        return f"by {dotted(self.argument.path)}{source}{rows}"
+
+
+def _rows_of(page: Reply, key: str | None, *, may_be_one_row: bool) -> Path | None:
+    # The Python SDK sends a list of one as that one.
+    is_page = not (may_be_one_row and not is_structured(page) and is_record(page.value))
+    with suppress(AmbiguousRows):
+        return rows_path(page, key, is_page=is_page)
+    return None
+
+
+def _chosen(
+    arguments: Sequence[PageArgument], page: Reply, fields: Fields
+) -> tuple[PageArgument, Path | None]:
+    """The first argument whose next value the page has. Else one that can be counted."""
+    plain = [path for path, value in fields.items() if not is_link(value) and type(value) is not bool]
+    for argument in arguments:
+        if argument.field:
+            is_beside = find(page.value, argument.field) is MISSING and find(page.raw, argument.field, None)
+            return argument, (RESULT, *argument.field) if is_beside else argument.field
+        if field := argument.next_among(plain):
+            return replace(argument, is_ordinary=False), field
+    return next((each for each in arguments if each.style != "cursor"), arguments[0]), None
+
+
+def with_required_start(tool: Tool, given: JsonObject, arguments: Sequence[PageArgument]) -> JsonObject:
+    """What was given, with the first offset or page number if the tool requires one and it has none."""
+    shape = tool.arguments
+    missing = {field.name for field in shape.fields if field.required} - set(map(shape.spellings.get, given))
+    counted = (each for each in arguments if not each.is_ordinary and each.start is not None)
+    return given | {
+        each.path[0]: each.start for each in counted if each.path in [(name,) for name in missing]
+    }
 
 
 def with_value(arguments: JsonObject, path: Path, value: Json) -> JsonObject:
     first, *rest = path
     return arguments | {first: with_value(arguments.get(first) or {}, tuple(rest), value) if rest else value}
-
-
-def _next_field(paths: Iterable[Path], style: Style, argument: Path) -> Path | None:
-    name = snake(argument[-1])
-    echoes = [name] if style == "cursor" and name != "page" else []
-    return _named(paths, [f"next_{name}", *_NEXT_FIELDS[style], *echoes])
-
-
-def _named(paths: Iterable[Path], names: list[str]) -> Path | None:
-    ranked = [(names.index(name), len(path), path) for path in paths if (name := snake(path[-1])) in names]
-    return min(ranked)[2] if ranked else None
-
-
-def _only(paths: list[Path]) -> Path | None:
-    return paths[0] if len(paths) == 1 else None
 
 
 def _places(shape: Shape, depth: int) -> Iterator[tuple[Path, Shape]]:
@@ -163,15 +189,3 @@ def _places(shape: Shape, depth: int) -> Iterator[tuple[Path, Shape]]:
             yield (field.name,), field.shape
         if depth > 1:
             yield from (((field.name, *path), inner) for path, inner in _places(field.shape, depth - 1))
-
-
-def _scalars(value: Json, path: Path) -> Iterator[tuple[Path, Json]]:
-    if isinstance(value, dict) and len(path) < _DEEPEST_FIELD:
-        for key, item in value.items():
-            yield from _scalars(item, (*path, key))
-    elif path and not isinstance(value, dict | list):
-        yield path, value
-
-
-def _is_link(value: Json) -> bool:
-    return isinstance(value, str) and value.startswith(("http://", "https://"))

@@ -1,85 +1,100 @@
-"""What `tool.map` returns, and how its rows are read."""
+"""What `tool.map` returns."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any, Generic
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Generic, overload
 
 from mcp_notebook.display.html import View, joined, remark
-from mcp_notebook.display.replies import MOST_ROWS, rows_view
-from mcp_notebook.errors import McpNotebookError, UsageError
-from mcp_notebook.results.dataframe import data_frame, frame_of
-from mcp_notebook.results.reply import Data, payload, wrapper_key
-from mcp_notebook.results.rows import Table, distinct_columns, is_rows, table_of, value_shape
-from mcp_notebook.schema.shape import Shape
+from mcp_notebook.display.replies import MOST_ROWS, error_line, rows_view
+from mcp_notebook.errors import McpNotebookError
+from mcp_notebook.results import tables
+from mcp_notebook.results.dataframe import data_frame, frame_of, warn
+from mcp_notebook.results.parsers import distinct_columns
+from mcp_notebook.results.reply import Data, Value, payload, value_shape
+from mcp_notebook.results.tables import Table
+from mcp_notebook.session.batch_rows import Rows, arguments_in, as_frame, concatenated, copied, taken
 from mcp_notebook.session.result import Result
-from mcp_notebook.text.conversion import fields_of, is_table, plain_json, table_rows
+from mcp_notebook.text.conversion import plain_json
 from mcp_notebook.text.phrases import counted
-from mcp_notebook.text.values import Json, JsonObject
-
-Rows = Any
-"""A pandas DataFrame, or a list of dicts."""
+from mcp_notebook.text.values import JsonObject
 
 
-def read_rows(given: Any, parameters: Collection[str]) -> Rows:
-    """A copy, so that a batch keeps its inputs as they were. A named Series is a frame of one column."""
-    if hasattr(given, "iloc") and not is_table(given) and given.name in parameters:
-        given = given.to_frame()
-    if is_table(given):
-        return given.copy() if hasattr(given, "iloc") else table_rows(given)
-    if isinstance(given, Result):
-        given = given.value
-    if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
-        raise UsageError(f"map takes a DataFrame or a list of dicts, not a {type(given).__name__}.")
-    rows = []
-    for row in given:
-        if (fields := fields_of(row)) is None:
-            example = f'[{{"{next(iter(parameters), "name")}": each}} for each in …]'
-            raise UsageError(
-                f"Each row is a dict of arguments, but one is of type {type(row).__name__}. Pass {example}."
-            )
-        rows.append(fields)
-    return rows
+class Batch(Sequence[Result[Data, Value] | McpNotebookError], Generic[Data, Value]):
+    """Each row's `Result` or error, in the order of the rows. It cannot change, so they stay together."""
 
+    earlier: Batch | None = None
+    """Of an interrupted batch: the one of other rows that `tool.interrupted` held before."""
 
-def arguments_in(rows: Rows, parameters: Collection[str]) -> list[JsonObject]:
-    """A frame's index only labels its rows, unless it is named as a parameter."""
-    if isinstance(rows, list):
-        return rows
-    levels = [name for name in rows.index.names if name in parameters and name not in rows.columns]
-    return table_rows(rows.reset_index(levels) if levels else rows, with_index=False)
-
-
-class Batch(list[Result[Data] | McpNotebookError], Generic[Data]):
-    """Each row's `Result` or error, in the order of the rows."""
-
-    def __init__(self, outcomes: Iterable[Result[Data] | McpNotebookError], rows: Rows) -> None:
-        super().__init__(outcomes)
-        self._outcomes = tuple(self)  # which stay beside their rows if the list is sorted
+    def __init__(self, outcomes: Iterable[Result[Data, Value] | McpNotebookError], rows: Rows) -> None:
+        self._outcomes = tuple(outcomes)
         self._rows = rows
+
+    def __len__(self) -> int:
+        return len(self._outcomes)
+
+    def __iter__(self) -> Iterator[Result[Data, Value] | McpNotebookError]:
+        return iter(self._outcomes)
+
+    @overload
+    def __getitem__(self, index: int) -> Result[Data, Value] | McpNotebookError: ...
+    @overload
+    def __getitem__(self, index: slice) -> Batch[Data, Value]: ...
+    def __getitem__(self, index: int | slice) -> object:
+        return self._part(range(len(self))[index]) if isinstance(index, slice) else self._outcomes[index]
+
+    def __add__(self, other: Batch[Data, Value]) -> Batch[Data, Value]:
+        if not isinstance(other, Batch):
+            return NotImplemented
+        return Batch((*self, *other), concatenated(self._rows, other._rows))
+
+    def __radd__(self, other: object) -> Batch[Data, Value]:
+        """For `sum(batches)` and `sum(batches, [])`."""
+        return self if other in (0, []) else NotImplemented
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Batch | list | tuple) and list(self) == list(other)
+
+    __hash__ = None  # type: ignore[assignment]
 
     @property
     def rows(self) -> Any:
         """The inputs: a DataFrame if they were one, else a list of dicts."""
-        return self._rows.copy()
+        return copied(self._rows)
 
     @property
-    def failed(self) -> Batch[Data]:
-        """The errors, as a batch of their own. `tool.map(batch.failed.rows)` tries those rows again."""
-        places = [at for at, outcome in enumerate(self._outcomes) if not isinstance(outcome, Result)]
-        rows = [self._rows[at] for at in places] if isinstance(self._rows, list) else self._rows.iloc[places]
-        return Batch((self._outcomes[at] for at in places), rows)
+    def succeeded(self) -> Batch[Data, Value]:
+        """The results, as a batch of their own."""
+        return self._part([at for at, outcome in enumerate(self) if isinstance(outcome, Result)])
 
-    def to_frame(self, *, explode: bool | str = False, flatten: bool = False, dtypes: bool = False) -> Any:
+    @property
+    def failed(self) -> Batch[Data, Value]:
+        """The errors, as a batch of their own. `tool.map(batch.failed.rows)` tries those rows again."""
+        return self._part(self._failures())
+
+    def _failures(self) -> list[int]:
+        return [at for at, outcome in enumerate(self) if not isinstance(outcome, Result)]
+
+    def _part(self, places: Sequence[int]) -> Batch[Data, Value]:
+        return Batch((self._outcomes[at] for at in places), taken(self._rows, places))
+
+    def to_frame(
+        self,
+        *,
+        explode: bool | str = False,
+        header: bool = False,
+        flatten: bool = False,
+        dtypes: bool = False,
+    ) -> Any:
         """A row for each call: its inputs, its result's fields, and `error`.
 
-        With `explode`, a row for each record that `Result.to_frame` finds. It may be the key of the records.
+        With `explode`, a row for each of the rows that `Result.to_frame` finds. It may be their key.
         A field that is named as an input but differs from it is called `result.NAME`.
         """
-        table, places = self._records(explode) if explode else self._calls()
-        inputs, outcomes = self._input_frame().iloc[places], [self._outcomes[at] for at in places]
+        table, places = self._exploded(explode, header) if explode else self._calls()
+        inputs, outcomes = as_frame(self._rows).iloc[places], [self._outcomes[at] for at in places]
         results = frame_of(table, flatten=flatten, dtypes=dtypes, keeps_types=True)
-        errors = [None if isinstance(each, Result) else _said(each) for each in outcomes]
+        errors = [None if isinstance(each, Result) else error_line(each) for each in outcomes]
         shared = [name for name in results.columns if name in inputs.columns]
         results = results.drop(columns=[n for n in shared if _is_echo(inputs[n], results[n], errors)])
         names = ["input.error" if name == "error" else name for name in inputs.columns]
@@ -90,47 +105,42 @@ class Batch(list[Result[Data] | McpNotebookError], Generic[Data]):
         return frame.set_axis(inputs.index)
 
     def _calls(self) -> tuple[Table, list[int]]:
-        table = Table([_fields(outcome) for outcome in self._outcomes], row_shape=self._row_shape())
-        return table, list(range(len(self._outcomes)))
+        results = [each for each in self if isinstance(each, Result)]
+        # Where some answers stay text, so does one that reads as a number: 20095 is a zip code beside 01001.
+        as_text = any(each._decoded.source == "text" and isinstance(each.value, str) for each in results)
+        rows = [_fields(each, as_text) if isinstance(each, Result) else {} for each in self]
+        first = next(iter(results), None)
+        if first is None or isinstance(first.value, dict):
+            shape = value_shape(first) if first else None
+        else:
+            shape = first._output.shape if first._output and value_shape(first) else None
+        return Table(rows, row_shape=shape), list(range(len(self)))
 
-    def _records(self, key: bool | str) -> tuple[Table, list[int]]:
-        """All the results' records, and the call that gave each. A call that gave none keeps one row."""
-        rows, places, model = [], [], Table([])
-        for at, outcome in enumerate(self._outcomes):
-            found: list[JsonObject] = []
-            if isinstance(outcome, Result):
-                model = table_of(outcome, outcome._shape, key if isinstance(key, str) else None)
-                name = model.path[-1] if model.path else "result"
-                found = model.rows if is_rows(model.rows) else [{name: item} for item in model.rows]
-            rows += found or [{}]
-            places += [at] * (len(found) or 1)
-        return Table(rows, columns=() if any(rows) else model.columns, row_shape=model.row_shape), places
-
-    def _input_frame(self) -> Any:
-        if not isinstance(self._rows, list):
-            return self._rows
-        return frame_of(Table(self._rows), flatten=False, dtypes=False, keeps_types=True)
-
-    def _row_shape(self) -> Shape | None:
-        first = next((each for each in self._outcomes if isinstance(each, Result)), None)
-        if first is None:
-            return None
-        return value_shape(first, first._shape) if isinstance(first.value, dict) else first._shape
+    def _exploded(self, key: bool | str, header: bool) -> tuple[Table, list[int]]:
+        """All the results' rows, and the call that gave each. A call that gave none keeps one row."""
+        results = {at: each for at, each in enumerate(self) if isinstance(each, Result)}
+        path = tables.shared_path(list(results.values()), key if isinstance(key, str) else None)
+        found = {at: tables.table_at(result, path, header) for at, result in results.items()}
+        if cut := [why for at, table in found.items() if (why := tables.missing_rows(results[at], table))]:
+            warn(f"The frame may lack rows of {len(cut):,} of {counted(len(self), 'call')}: {cut[0]}.", 3)
+        parts = [found.get(at, Table([])) for at in range(len(self))]
+        parts = [part if part.rows else part._replace(rows=[{}]) for part in parts]
+        return tables.joined(parts), [at for at, part in enumerate(parts) for _ in part.rows]
 
     def _view(self) -> View:
-        failures = [at for at, outcome in enumerate(self._outcomes) if not isinstance(outcome, Result)]
-        summary = f"{counted(len(self._outcomes), 'row')}, {len(failures):,} failed."
-        if len(self._outcomes) > MOST_ROWS:
+        failures = self._failures()
+        summary = f"{counted(len(self), 'row')}, {len(failures):,} failed."
+        if len(self) > MOST_ROWS:
             summary += " .to_frame() has them all."
-        wanted = [*failures[: MOST_ROWS // 2], *range(min(len(self._outcomes), MOST_ROWS))]
-        places = sorted(list(dict.fromkeys(wanted))[:MOST_ROWS])
-        rows = [self._shown(at) for at in places]
+        wanted = [*failures[: MOST_ROWS // 2], *range(min(len(self), MOST_ROWS))]
+        rows = [self._shown(at) for at in sorted(list(dict.fromkeys(wanted))[:MOST_ROWS])]
         return joined([rows_view(rows), remark(summary)]) if rows else remark(summary)
 
     def _shown(self, at: int) -> JsonObject:
-        row = self._rows[at] if isinstance(self._rows, list) else arguments_in(self._rows.iloc[[at]], ())[0]
-        outcome = self._outcomes[at]
-        ending = {"result": _meant(outcome)} if isinstance(outcome, Result) else {"error": _said(outcome)}
+        [row], outcome = arguments_in(taken(self._rows, [at]), ()), self._outcomes[at]
+        ending = (
+            {"result": payload(outcome)} if isinstance(outcome, Result) else {"error": error_line(outcome)}
+        )
         return {"#": at, "arguments": plain_json(row, [], is_row=True), "result": ""} | ending
 
     def __repr__(self) -> str:
@@ -139,26 +149,40 @@ class Batch(list[Result[Data] | McpNotebookError], Generic[Data]):
     def _repr_html_(self) -> str:
         return self._view()._repr_html_()
 
-    def _repr_pretty_(self, printer: Any, _: bool) -> None:
-        printer.text(repr(self))
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return Batch, (self._outcomes, self._rows)
+class InterruptedBatches:
+    """Each tool's last batch that was cut short. A later interrupt loses nothing of an earlier one."""
+
+    def __init__(self) -> None:
+        self._kept: dict[tuple[str, str], tuple[Batch, JsonObject]] = {}
+
+    def find(self, server: str, tool: str) -> Batch | None:
+        return self._kept.get((server, tool), (None,))[0]
+
+    def keep(self, server: str, tool: str, batch: Batch, fixed: JsonObject) -> Batch:
+        """If the batch went on with the failed rows of the last one, the two become one."""
+        last, last_fixed = self._kept.get((server, tool), (None, None))
+        if last and fixed == last_fixed and _as_json(last.failed) == _as_json(batch):
+            later = iter(batch)
+            batch = Batch((each if isinstance(each, Result) else next(later) for each in last), last._rows)
+            batch.earlier = last.earlier
+        else:
+            batch.earlier = last
+        self._kept[server, tool] = batch, fixed
+        return batch
 
 
-def _meant(result: Result) -> Json:
-    return payload(result, as_meant=True)
+def _as_json(batch: Batch) -> object:
+    return plain_json(batch._rows, [], is_row=True)
 
 
-def _fields(outcome: Result | McpNotebookError) -> JsonObject:
-    if not isinstance(outcome, Result):
-        return {}
-    value = _meant(outcome)
-    return value if isinstance(value, dict) else {wrapper_key(outcome) or "result": value}
-
-
-def _said(error: McpNotebookError) -> str:
-    return f"{type(error).__name__}: {error}"
+def _fields(result: Result, as_text: bool) -> JsonObject:
+    value = result.value if result._decoded.source == "parser" else payload(result)
+    if isinstance(value, dict):
+        return value
+    if as_text and result._decoded.source == "text" and not isinstance(value, list | str):
+        value = result.text
+    return {result._decoded.wrapper or "result": value}
 
 
 def _is_echo(given: Iterable[object], answered: Iterable[object], errors: Sequence[str | None]) -> bool:

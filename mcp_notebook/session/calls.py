@@ -1,14 +1,19 @@
 """The one path that every tool call takes."""
 
+import asyncio
 import json
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 
 from mcp_notebook.catalog.arguments import prepare
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.client.request_context import CallHandler, RequestContext
 from mcp_notebook.display.replies import reason_of
 from mcp_notebook.errors import CallTimeout, InvalidArguments, SchemaError, ToolError
-from mcp_notebook.results.reply import failure, is_error, is_structured
+from mcp_notebook.results.decoding import failure
+from mcp_notebook.results.parsers import Parser
+from mcp_notebook.results.reply import is_error, is_structured
 from mcp_notebook.session.history import Call, History
 from mcp_notebook.session.result import Result
 from mcp_notebook.session.server import Server
@@ -27,6 +32,11 @@ class CallOptions:
     """Whether camelCase and snake_case spellings of an argument are accepted."""
     is_prepared: bool = False
     """Whether the arguments came from `prepared`, and are sent as they are."""
+    parse: Parser | None = None
+    failed: Callable[[Result], object] | None = None
+    """True of a result that is a failure, though the server does not mark it so."""
+    rate: float | None = None
+    """The most calls a second."""
     turn: Turn | None = None
     """Of a batch's row, so that a recording keeps its place and only its last try."""
 
@@ -43,9 +53,11 @@ async def call(
     options: CallOptions,
 ) -> Result:
     """Validate, send, check and log one call."""
+    if options.rate:
+        await server.pace(tool, options.rate)
     context = RequestContext(options.timeout or server.settings.timeout, handler)
     logged = Call(server.name, server.number, "tool", tool.name, context.messages)
-    logged.turn = options.turn or logged.turn
+    logged.turn, logged.parse, logged.failed = options.turn or logged.turn, options.parse, options.failed
     with history.logging(logged, server.on_call):
         handler.started(logged.number)
         try:
@@ -54,11 +66,14 @@ async def call(
             logged.arguments_text = json.dumps(error.arguments)
             raise
         logged.arguments_text, logged.was_sent = json.dumps(wire), True
-        result, refusal = await _send(server, tool, logged, wire, context)
+        raw, refusal = await _send(server, tool, logged, wire, context)
+        read = partial(Result, raw, context.warnings, context.is_replayed, tool.output, options.parse)
+        # The caller's own functions run on a thread, so that they hold up no connection.
+        result = await asyncio.to_thread(read) if options.parse else read()
         if options.validate and not is_error(result) and (misfit := _misfit(server, tool, result)):
-            result = replace(result, warnings=(*result.warnings, misfit))
+            result.warnings = (*result.warnings, misfit)
         logged.keep(result, None if refusal else context.answer_text)
-        if is_error(result):
+        if is_error(result) or (options.failed and await _has_failed(server, tool, result, options.failed)):
             raise _tool_error(server, tool, result, refusal) from refusal
         return result
 
@@ -85,7 +100,7 @@ def prepared(server: Server, tool: Tool, arguments: object, options: CallOptions
 
 async def _send(
     server: Server, tool: Tool, logged: Call, wire: object, context: RequestContext
-) -> tuple[Result, ToolError | None]:
+) -> tuple[JsonObject, ToolError | None]:
     """A protocol error reads best as a failed result, so it is given both ways."""
     refusal = None
     try:
@@ -97,7 +112,17 @@ async def _send(
             note = "A notebook's tool needs the kernel's thread, so no cell may be busy with other work."
             raise CallTimeout(f"{error}\n{note}") from error
         raise
-    return Result(raw, context.warnings, context.is_replayed, tool.output), refusal
+    return raw, refusal
+
+
+async def _has_failed(server: Server, tool: Tool, result: Result, failed: Callable[[Result], object]) -> bool:
+    try:
+        return await asyncio.to_thread(lambda: bool(failed(result)))
+    except Exception as error:
+        cause = f"failed= raised {type(error).__name__}: {error}"
+        raise ToolError(
+            f"{cause}\n{label_of(server, tool)} ran, and its answer is in .result.", result
+        ) from error
 
 
 def _tool_error(server: Server, tool: Tool, result: Result, refusal: ToolError | None) -> ToolError:

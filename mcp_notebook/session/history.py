@@ -16,6 +16,8 @@ from mcp_notebook.client import framing
 from mcp_notebook.client.request_context import Message
 from mcp_notebook.errors import McpNotebookError
 from mcp_notebook.masking import mask_json
+from mcp_notebook.results.parsers import Parser
+from mcp_notebook.schema.schema import Schema
 from mcp_notebook.session.result import Result
 from mcp_notebook.snapshots.snapshot import RecordedCall
 from mcp_notebook.snapshots.turns import Turn, next_turn
@@ -53,8 +55,11 @@ class Call:
     turn: Turn = field(default_factory=next_turn)
     answers: Sequence[JsonObject] = ()
     """To the questions that the server asked on the way."""
+    parse: Parser | None = None
+    failed: Callable[[Result], object] | None = None
     _answer_text: str | None = None
-    _empty_result: Result | None = None
+    _rest: tuple[tuple[str, ...], bool, Schema | None] = ((), False, None)
+    """What its `Result` is made of, besides the answer."""
 
     @property
     def arguments(self) -> JsonObject:
@@ -73,23 +78,26 @@ class Call:
         """`answer_text` is the message that held exactly this result, which saves encoding it again."""
         with contextlib.suppress(RecursionError):
             self._answer_text = answer_text or json.dumps({"result": result.raw})
-            self._empty_result = replace(result, raw={})
+            warnings = tuple(each for each in result.warnings if each != result._decoded.warning)
+            self._rest = (warnings, result.replayed, result._output)
+
+    def _raw(self) -> JsonObject | None:
+        return None if self._answer_text is None else dict(framing.parse(self._answer_text)["result"])
 
     def result(self) -> Result | None:
         """A copy of what its caller got, as it was then."""
-        if self._empty_result is None or self._answer_text is None:
-            return None
-        return replace(self._empty_result, raw=framing.parse(self._answer_text)["result"])
+        raw = self._raw()
+        return None if raw is None else Result(raw, *self._rest, self.parse)
 
     def recorded(self) -> RecordedCall:
         """As it happened. Whoever stores or shows it masks it."""
         arguments = json.loads(self.arguments_text)
         asked = RecordedCall(self.name, arguments, kind=self.kind, answers=tuple(self.answers))
-        if (result := self.result()) is None:
+        if (raw := self._raw()) is None:
             error = {"kind": self.outcome, "message": self.error or ""}
             return replace(asked, error=error)
         # The `content` of a resource or a prompt is our own copy of what the server sent.
-        sent = {key: value for key, value in result.raw.items() if self.kind == "tool" or key != "content"}
+        sent = {key: value for key, value in raw.items() if self.kind == "tool" or key != "content"}
         return replace(asked, result=sent, is_rejected=self.outcome != "ok")
 
 

@@ -6,10 +6,8 @@ import random
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, fields, replace
-from typing import Any
 
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.client.addresses import Command, Url
@@ -17,24 +15,19 @@ from mcp_notebook.client.request_context import Answer, CallHandler, Elicitation
 from mcp_notebook.errors import (
     ConnectError,
     ConnectionLost,
-    InvalidArguments,
     McpNotebookError,
     ToolError,
     UsageError,
-    ValidationIssue,
 )
-from mcp_notebook.session.calls import CallOptions, prepared
+from mcp_notebook.session.calls import CallOptions
 from mcp_notebook.session.console import ConsoleHandler
 from mcp_notebook.session.result import Result
 from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import Session
 from mcp_notebook.session.workers import ExecutorConnection
 from mcp_notebook.snapshots.turns import Turn, next_turn
-from mcp_notebook.text.conversion import Row
-from mcp_notebook.text.phrases import counted
 from mcp_notebook.text.values import JsonObject
 
-MOST_FAULTS = 100
 FIRST_PAUSE = 0.5
 LONGEST_PAUSE = 30.0
 LONGEST_RETRY_AFTER = 300.0
@@ -69,32 +62,6 @@ class Pace:
 DEFAULT_PACE = Pace(concurrency=8, retries=0, executor=None)
 
 
-def prepared_rows(
-    server: Server, tool: Tool, rows: Iterable[JsonObject], fixed: Mapping[str, Any], options: CallOptions
-) -> list[JsonObject]:
-    """Each row's arguments as they will be sent. If any row does not fit, raises for all that do not."""
-    ready, faults = [], []
-    for at, row in enumerate(rows):
-        found = [
-            ValidationIssue((name,), "is given twice, in the row and by keyword")
-            for name in fixed
-            if name in row
-        ]
-        try:
-            ready.append(prepared(server, tool, Row({**row, **fixed}), options))
-        except InvalidArguments as error:
-            found += error.faults
-        faults += [ValidationIssue(("rows", at, *fault.path), fault.message) for fault in found]
-        if len(faults) >= MOST_FAULTS:
-            break
-    if faults:
-        wrong = (
-            f"{'At least ' * (len(faults) >= MOST_FAULTS)}{counted(len({f.path[1] for f in faults}), 'row')}"
-        )
-        raise InvalidArguments(f"{wrong} would not fit {tool.name}, so no row was sent.", faults)
-    return ready
-
-
 class Run:
     """The calls of one batch. `outcomes` may be asked for from any thread, and ends it."""
 
@@ -103,7 +70,9 @@ class Run:
     ) -> None:
         self._session = session
         self._tool = tool
-        self._options = replace(options, is_prepared=True)
+        self._options = replace(options, is_prepared=True, rate=None)
+        self._rate = options.rate
+        """Kept to here, since a row that waits for its turn has not been sent."""
         self._batch = next_turn().batch
         self._pace = pace
         self._waiting = deque(enumerate(rows))
@@ -180,6 +149,8 @@ class Run:
         for attempt in range(self._pace.retries + 1):
             while (pause := self._quiet_until - time.monotonic()) > 0:
                 await asyncio.sleep(pause)
+            if self._rate:
+                await server.pace(self._tool, self._rate)
             with self._lock:
                 if self._is_over:
                     break
@@ -211,7 +182,8 @@ class Run:
     def _may_repeat(self, error: McpNotebookError) -> bool:
         is_harmless = self._tool.hint("readOnlyHint") or self._tool.hint("idempotentHint")
         # A tool's own failure does not say whether it will pass. Often it is another service's rate limit.
-        may_pass = error.is_transient or isinstance(error, ToolError)
+        is_tools_own = isinstance(error, ToolError) and error.__cause__ is None
+        may_pass = error.is_transient or is_tools_own
         return (
             (error.did_not_run or is_harmless)
             and may_pass
@@ -232,14 +204,14 @@ class _RowHandler(CallHandler):
     """Passes on what a call says or asks, but not its progress, since the batch has the one bar."""
 
     def __init__(self, handler: CallHandler) -> None:
-        self._user = handler
+        self._handler = handler
         self.can_answer = handler.can_answer
 
     def tell(self, text: str) -> None:
-        self._user.tell(text)
+        self._handler.tell(text)
 
     async def ask(self, prompt: str) -> str | None:
-        return await self._user.ask(prompt)
+        return await self._handler.ask(prompt)
 
     async def answer(self, question: Elicitation) -> Answer:
-        return await self._user.answer(question)
+        return await self._handler.answer(question)

@@ -1,32 +1,35 @@
 """`tool.pages`: one call after another, each asking for what follows the last."""
 
-import warnings
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Generic, NamedTuple
+from contextlib import suppress
+from typing import Any, Generic
 
-from mcp_notebook.errors import McpNotebookWarning, UsageError
+from mcp_notebook.errors import UnknownName, UsageError
 from mcp_notebook.masking import clip, printable
-from mcp_notebook.results.dataframe import frame_of
-from mcp_notebook.results.paging import Notes, Paging, Path, with_value
-from mcp_notebook.results.reply import Data, is_structured, spelt_key
-from mcp_notebook.results.rows import Table, is_rows, several_lists, table_in, table_of
+from mcp_notebook.results.dataframe import frame_of, warn
+from mcp_notebook.results.paging import ADVICE, NEXT_FIELDS, PageArgument, Paginator, with_value
+from mcp_notebook.results.paths import MISSING, dotted, find
+from mcp_notebook.results.reply import Data, Value, is_structured, json_value, value_shape
+from mcp_notebook.results.signals import field_at, fields_beside, scalars, truncation
+from mcp_notebook.results.tables import joined, rows_path, shared_path, table_at
 from mcp_notebook.session.result import Result
+from mcp_notebook.text.names import snake
 from mcp_notebook.text.phrases import counted
 from mcp_notebook.text.values import Json, JsonObject, brief, canonical
 
 MOST_IDLE_PAGES = 100
 """How many pages in a row may have a new cursor but no new rows."""
-ADVICE = (
-    'Name the argument and the result\'s field, as in .options(cursor=("page_token", "next_page_token")).'
-)
+_ZERO = (0, "0")
 
 
-class _Step(NamedTuple):
-    paging: Paging
-    value: Json
+class _End(Exception):
+    """There is no next page. `doubt` is why there may be more rows all the same."""
+
+    def __init__(self, doubt: str | None = None) -> None:
+        self.doubt = doubt
 
 
-class Pages(Generic[Data]):
+class Pages(Generic[Data, Value]):
     """Each page's `Result`. A page is fetched when it is first needed, and then kept.
 
     So a second pass repeats no call, and one that follows an error or an interrupt goes on from there.
@@ -35,180 +38,182 @@ class Pages(Generic[Data]):
     def __init__(
         self,
         name: str,
-        call: Callable[[JsonObject], Result[Data]],
-        arguments: JsonObject,
-        pagings: Sequence[Paging],
+        call: Callable[[JsonObject], Result[Data, Value]],
+        given: JsonObject,
+        candidates: Sequence[PageArgument],
+        *,
+        is_known_to_page: bool,
     ) -> None:
         self._name = name
         self._call = call
-        self._arguments = arguments
-        self._pagings = pagings
-        self._read: list[Result[Data]] = []
-        self._step: _Step | None = None
-        """How the last page was asked for, unless it was the first."""
-        self._is_complete = False
-        self._cursors = {canonical(_at(arguments, each.argument)) for each in pagings}
+        self._given = given
+        self._candidates = candidates
+        self._is_known_to_page = is_known_to_page
+        self._read: list[Result[Data, Value]] = []
+        self._paginator: Paginator | None = None
+        self._asked: list[Json] = []
+        """The cursor, offset or number of each page after the first."""
         self._digests: set[int] = set()
-        self._rows_path: Path | None = None
-        self._row_count = self._last_count = self._idle = 0
+        self._counts: list[int] = []
+        self._idle = 0
+        self._end: _End | None = None
 
-    def __iter__(self) -> Iterator[Result[Data]]:
+    def __iter__(self) -> Iterator[Result[Data, Value]]:
         at = 0
-        while at < len(self._read) or not self._is_complete:
+        while at < len(self._read) or not self._end:
             if at < len(self._read):
                 yield self._read[at]
                 at += 1
             else:
                 self._fetch()
+        if doubt := self._end.doubt:
+            pages = counted(len(self._read), "page")
+            warn(f"{self._name} stopped after {pages}, and there may be more: {doubt}", 2)
 
-    def to_frame(self, key: str | None = None, *, flatten: bool = False, dtypes: bool = False) -> Any:
+    def to_frame(
+        self, key: str | None = None, *, header: bool = False, flatten: bool = False, dtypes: bool = False
+    ) -> Any:
         """The rows of every page in one DataFrame. The options are those of `Result.to_frame`."""
-        tables = []
-        for page in list(self):
-            if (table := self._table(page, key)) is None and _lists_in(page.value):
-                raise several_lists(_lists_in(page.value))
-            tables.append(table or table_of(page, page._shape))
-        model = next((table for table in tables if table.rows), tables[0])
-        rows = [row for table in tables for row in table.rows]
-        if not is_rows(rows) and model.path:
-            rows = [{model.path[-1]: item} for item in rows]
-        whole = Table(rows, columns=() if rows else model.columns, row_shape=model.row_shape)
-        return frame_of(whole, flatten=flatten, dtypes=dtypes)
+        first = next(iter(self))
+        if key and len(self._read) == 1:  # the key may tell which of several connections goes on
+            with suppress(UnknownName):  # an empty list may be left out
+                self._start(first, key)
+        pages = list(self)
+        path = self._paginator.rows if self._paginator and not key else None
+        path = path or shared_path(pages, key)
+        tables = [table_at(first, path, header)]
+        tables += [table_at(page, path, header and tables[0].columns) for page in pages[1:]]
+        # Some servers repeat the header on each page.
+        names = {name: name for name in tables[0].columns} if header else None
+        tables[1:] = [t._replace(rows=t.rows[1:]) if t.rows[:1] == [names] else t for t in tables[1:]]
+        return frame_of(joined(tables), flatten=flatten, dtypes=dtypes)
 
     def __repr__(self) -> str:
-        read = f"{'all ' * self._is_complete}{len(self._read):,} read"
-        return printable(f"<pages of {self._name}, {read}. Loop over them, or use .to_frame()>")
+        how = f" {self._paginator}" if self._paginator else ""
+        read = f"{'all ' if self._end and not self._end.doubt else ''}{len(self._read):,} read"
+        return printable(f"<pages of {self._name}{how}, {read}. Loop over them, or use .to_frame()>")
 
     def _fetch(self) -> None:
-        step = self._next_step() if self._read else None
-        if self._read and step is None:
-            self._is_complete = True
+        if self._paginator is None:
+            self._start(self._call(self._given), None)
             return
-        page = self._call(
-            with_value(self._arguments, step.paging.argument, step.value) if step else self._arguments
-        )
-        self._step = step
-        table = self._table(page, None)
-        digest = hash(canonical(table.rows if table and table.rows else page.value))
+        try:
+            value = self._next_value(self._paginator)
+            page = self._call(with_value(self._given, self._paginator.argument.path, value))
+            self._take(self._paginator, page, value)
+        except _End as end:
+            self._end = _End(end.doubt or self._shortfall(self._paginator))
+
+    def _start(self, first: Result[Data, Value], key: str | None) -> None:
+        self._paginator = Paginator.of(self._candidates, first, key)
+        self._read, self._asked, self._digests, self._counts, self._end = [], [], set(), [], None
+        self._take(self._paginator, first, None)
+
+    def _take(self, paginator: Paginator, page: Result[Data, Value], asked: Json) -> None:
+        """Keep the page, unless it shows that the pages have ended."""
+        argument, value = paginator.argument, json_value(page)
+        if self._read and value and isinstance(value, str) and not isinstance(self._read[0].value, str):
+            raise _End(f"its last answer is no list of rows: {clip(value, 100)}")  # such as "No results"
+        rows = None if paginator.rows is None else find(value, paginator.rows, None) or []
+        digest = hash(canonical(rows or value))
         is_repeat = digest in self._digests
-        if step and is_repeat and (step.paging.style != "cursor" or page == self._read[-1]):
-            # Where the first page's number was not known, page 1 was tried, and may be that page.
-            if not (step.paging.style == "page" and step.value == 1):
-                self._stop(f"{step.paging.argument[-1]}={brief(step.value)} gave a page that had come before")
-            return
+        if is_repeat and asked in _ZERO:  # a cursor that ends where it began, as Redis's does
+            raise _End
+        self._asked += [asked] if self._read else []
+        if is_repeat and argument.style == "page" and asked == 1:
+            return  # the first page's number was not known, and was 1
+        if is_repeat and (argument.style != "cursor" or page == self._read[-1]):
+            raise _End(f"{argument.path[-1]}={brief(asked)} gave a page that had come before.")
+        page._is_page = True
         self._read.append(page)
         self._digests.add(digest)
-        self._last_count = len(table.rows) if table else 0
-        self._row_count += self._last_count
-        self._idle = self._idle + 1 if is_repeat or (table and not table.rows) else 0
-        if table and table.rows and self._rows_path is None:
-            self._rows_path = table.path
+        self._counts.append(len(rows) if isinstance(rows, list) else int(bool(rows)))
+        self._idle = self._idle + 1 if is_repeat or rows == [] else 0
 
-    def _stop(self, reason: str) -> None:
-        self._is_complete = True
-        note = (
-            f"{self._name} stopped after {counted(len(self._read), 'page')}, and there may be more: {reason}."
-        )
-        warnings.warn(printable(note), McpNotebookWarning, stacklevel=4)
+    def _next_value(self, paginator: Paginator) -> Json:
+        page, field = self._read[-1], paginator.next_field
+        has_more, value = paginator.signals.has_more(page), field_at(page, field)
+        is_cursor = paginator.argument.style == "cursor"
+        if field and value not in (None, "", -1) and value is not False and (value or is_cursor):
+            if has_more is not False:
+                return self._follow(paginator.argument, value)
+            # An `endCursor` stands on the last page too, but a `nextCursor` should not.
+            is_odd = snake(field[-1]).startswith("next") and value not in _ZERO
+            is_odd = is_odd and not 0 < paginator.signals.total_in(page) <= sum(self._counts)
+            raise _End(f"it says that there are none, but gives {dotted(field)}." if is_odd else None)
+        if has_more is False:
+            raise _End
+        if not is_cursor and (has_more or not field):
+            return self._count_on(paginator, has_more)
+        if not self._asked and (not field or field_at(page, field, MISSING) is MISSING):
+            self._check_single_page(paginator, page)
+        raise _End("it says that there are, but gives no cursor." if has_more else None)
 
-    def _next_step(self) -> _Step | None:
-        page = self._read[-1]
-        notes = Notes(None if self._rows_path == () else page.value)
-        if notes.has_more is False:
-            return None
-        pagings = [self._step.paging] if self._step else self._pagings
-        for paging in pagings:
-            field = paging.field or notes.next_field(paging)
-            if field and (value := _at(page.value, field)):
-                return self._follow(_Step(paging, value))
-            if field and not notes.has_more and (self._step or _has(page.value, field)):
-                return None
-            if paging.style != "cursor":
-                return self._count_on(paging, notes)
-        self._end_without_cursor(page, notes)
-        return None
+    def _follow(self, argument: PageArgument, value: Json) -> Json:
+        if isinstance(value, int) and argument.shape.kinds - {"null"} == {"string"}:
+            value = str(value)
+        if value == find(self._given, argument.path, argument.start) or value in self._asked:
+            raise _End(None if value in _ZERO else f"the cursor {brief(value)} came a second time.")
+        if self._idle >= MOST_IDLE_PAGES:
+            raise _End(f"the last {MOST_IDLE_PAGES} had no new rows.")
+        return value
 
-    def _follow(self, step: _Step) -> _Step | None:
-        if self._step:
-            self._cursors.add(canonical(self._step.value))
-        if isinstance(step.value, int) and step.paging.shape.kinds - {"null"} == {"string"}:
-            step = step._replace(value=str(step.value))
-        if canonical(step.value) in self._cursors:
-            self._stop(f"the cursor {brief(step.value)} came a second time")
-        elif self._idle >= MOST_IDLE_PAGES:
-            self._stop(f"the last {MOST_IDLE_PAGES} had no new rows")
-        return None if self._is_complete else step
-
-    def _count_on(self, paging: Paging, notes: Notes) -> _Step | None:
+    def _count_on(self, paginator: Paginator, has_more: bool | None) -> int:
         """A short page is not taken for the last, since a server may give fewer rows than it is asked for."""
-        if self._table(self._read[-1], None) is None:
-            if self._step:  # such as "No results"
-                self._stop(f"its last answer is no list of rows: {clip(self._read[-1].text, 100)}")
-                return None
-            raise UsageError(
-                f"{self._name} gave no one list of rows, so its pages cannot be counted. {ADVICE}"
-            )
-        first: Json = _at(self._arguments, paging.argument)
-        first = paging.start if first is None else first
-        last: Json = self._step.value if self._step else first
-        skipped: Json = first if paging.style == "offset" else 0
+        argument, page, first = paginator.argument, self._read[-1], self._read[0]
+        if paginator.rows is None:
+            rows_path(first)  # which raises, with the keys to choose from
+        is_object = paginator.rows == () and isinstance(first.value, dict) and is_structured(first)
+        if is_object or (first.value and not isinstance(first.value, dict | list | tuple)):
+            raise UsageError(f"{self._name} gave no list of rows, so its pages cannot be counted. {ADVICE}")
         # Some servers call the size of the page its total, so the first page is not judged by that.
-        is_all_read = self._step is not None and notes.total == skipped + self._row_count
-        if not self._last_count or (is_all_read and not notes.has_more):
-            return None
-        if paging.style == "offset":
-            return _Step(paging, last + self._last_count)
-        return _Step(paging, (notes.page or 0 if last is None else last) + 1)
+        is_all_read = self._read[1:] and paginator.signals.total_in(page) == self._rows_so_far(argument)
+        if not self._counts[-1] or (is_all_read and not has_more):
+            raise _End("it says that there are, but gave an empty page." if has_more else None)
+        last = self._asked[-1] if self._asked else self._first_value(argument)
+        if argument.style == "offset":
+            return int(last) + self._counts[-1]
+        return int(field_at(page, paginator.page_field) or 0 if last is None else last) + 1
 
-    def _end_without_cursor(self, page: Result, notes: Notes) -> None:
+    def _first_value(self, argument: PageArgument) -> Json:
+        given = find(self._given, argument.path, None)
+        return argument.start if given is None else given
+
+    def _rows_so_far(self, argument: PageArgument) -> int | None:
+        """With those before the first page. `None` if it began at a cursor or a page in the middle."""
+        first = self._first_value(argument)
+        if argument.style == "offset":
+            return int(first) - (argument.start or 0) + sum(self._counts)
+        return sum(self._counts) if first in (argument.start, "") else None
+
+    def _check_single_page(self, paginator: Paginator, page: Result) -> None:
         """Many servers leave the cursor out of the last page. Anything that hints at more is reported."""
-        is_first = self._step is None
-        is_short = is_first and not _at(self._arguments, self._pagings[0].argument)
-        is_short = is_short and self._rows_path is not None and (notes.total or 0) > self._row_count
-        is_unread = is_first and page.value and not isinstance(page.value, dict)
-        if notes.has_more or is_short or is_unread:
+        is_text = page.value and isinstance(page.value, str)
+        if is_text or paginator.signals.has_more(page) or self._shortfall(paginator):
             raise UsageError(f"{self._name} may have more pages, but its result shows no cursor. {ADVICE}")
-        texts = [".".join(path) for path, value in notes.fields.items() if value and isinstance(value, str)]
-        if is_first and texts and (self._pagings[0].field or page._shape is None):
-            self._stop(
-                f"it has no field known as a cursor, only {clip(', '.join(texts), 100)}. {ADVICE[:-1]}"
+        if not self._is_known_to_page:
+            raise UsageError(
+                f"The schemas and the result of {self._name} show no way to a next page. {ADVICE}"
             )
+        is_unknown = paginator.argument.field or value_shape(page) is None
+        texts = [
+            dotted(path)
+            for path, value in scalars(page.value, (), 5)
+            if path and value and isinstance(value, str)
+            if is_unknown or snake(path[-1]) in NEXT_FIELDS["cursor"]
+        ]
+        if texts:
+            raise _End(f"it has no field known as a cursor, only {clip(', '.join(texts), 100)}. {ADVICE}")
+        if isinstance(page.value, list) and page.value:
+            raise _End(f"its result is a list, with no cursor beside it. {ADVICE}")
 
-    def _table(self, page: Result, key: str | None) -> Table | None:
-        """The page's rows, from where the earlier pages had theirs. `None` if they cannot be told."""
-        value, path = page.value, (key,) if key else self._rows_path
-        is_known = not key or (self._read and page is not self._read[0])  # so that a wrong key is refused
-        if path and is_known and not _at(value, path):
-            return Table([], path)
-        if path == () and isinstance(value, dict):  # the Python SDK sends a list of one as that one
-            return Table([value])
-        if key or (path and len(path) == 1):
-            return table_of(page, page._shape, key or (path or ())[0])
-        if not isinstance(value, dict):
-            return table_of(page, page._shape) if isinstance(value, list) else None if value else Table([])
-        if table_in(value):
-            return table_of(page, page._shape)
-        lists = _lists_in(value)
-        if len(lists) == 1:
-            return table_of(page, page._shape, lists[0])
-        is_record = not lists and not is_structured(page) and self._pagings[0].style != "cursor"
-        return Table([value]) if is_record and None not in value.values() else None
-
-
-def _lists_in(value: Json) -> list[str]:
-    return [name for name, item in value.items() if isinstance(item, list)] if isinstance(value, dict) else []
-
-
-def _at(value: Json, path: Path) -> Json:
-    """`None` if it is not there. A step may be a position in a list, such as -1."""
-    for step in path:
-        if isinstance(value, list) and step.removeprefix("-").isdecimal():
-            value = value[int(step)] if -len(value) <= int(step) < len(value) else None
-        else:
-            value = value[key] if (key := spelt_key(value, step)) is not None else None
-    return value
-
-
-def _has(value: Json, path: Path) -> bool:
-    parent = _at(value, path[:-1])
-    return spelt_key(parent, path[-1]) is not None
+    def _shortfall(self, paginator: Paginator) -> str | None:
+        if paginator.rows is None:
+            return None
+        total, count = max(map(paginator.signals.total_in, self._read)), self._rows_so_far(paginator.argument)
+        if count is not None and count < total:
+            return (
+                f"it gave {counted(count, 'row')}, but {dotted(paginator.signals.total or ())} is {total:,}."
+            )
+        cut = truncation(fields_beside(self._read[-1], paginator.rows))
+        return f"{cut}." if cut else None

@@ -1,61 +1,61 @@
 """What a call returns."""
 
-import contextlib
 import json
 from collections.abc import Callable, ItemsView, Iterator, KeysView, Mapping, ValuesView
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from mcp_notebook.display.replies import reply_view
 from mcp_notebook.errors import UnknownName
-from mcp_notebook.results.dataframe import data_frame as data_frame
-from mcp_notebook.results.dataframe import frame_of
-from mcp_notebook.results.reply import Data, Reply, key_in, spelt_key
-from mcp_notebook.results.rows import table_of
+from mcp_notebook.results.dataframe import frame_of, warn
+from mcp_notebook.results.decoding import text_of
+from mcp_notebook.results.parsers import Parser
+from mcp_notebook.results.paths import key_in, names_in, spelt_key
+from mcp_notebook.results.reply import Data, Reply, Value
+from mcp_notebook.results.tables import missing_rows, rows_path, table_at
 from mcp_notebook.schema.schema import Schema
-from mcp_notebook.schema.shape import Shape
 from mcp_notebook.text.conversion import Convertible
 from mcp_notebook.text.values import Json, JsonObject
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Result(Reply[Data], Convertible):
-    """A tool's answer: `.value`, `.data`, `.text`, `.content`, `.raw`, `result["key"]` and `.to_frame()`."""
+class Result(Reply[Data, Value], Convertible):
+    """A tool's answer. `[…]`, `len`, a loop, `in` and `==` all see its `.value`."""
 
-    _output: Schema | None = None
-    """The tool's output schema, from which a frame takes its columns."""
+    _is_page = False
+    """Whether `pages` fetched it, so that more rows are no surprise."""
 
-    def __post_init__(self) -> None:
-        # pandas goes by `isinstance(…, Mapping)`, which must hold for an object and for nothing else.
+    def __init__(
+        self,
+        raw: JsonObject,
+        warnings: tuple[str, ...] = (),
+        replayed: bool = False,
+        output: Schema | None = None,
+        parser: Parser | None = None,
+    ) -> None:
+        super().__init__(raw, warnings, replayed, output, parser)
+        self._settle_class()
+
+    def _settle_class(self) -> None:
+        """pandas goes by `isinstance(…, Mapping)`, which must hold for an object and for nothing else."""
         if type(self) in (Result, ObjectResult):
-            object.__setattr__(self, "__class__", Result if self._fields is None else ObjectResult)
+            self.__class__ = ObjectResult if isinstance(self.value, dict) else Result
 
-    @property
-    def _shape(self) -> Shape | None:
-        return self._output.shape if self._output else None
-
-    @property
-    def _fields(self) -> JsonObject | None:
-        """What `dict()` gives. A wrapper stays if the value has its key too, since `[key]` finds it first."""
-        value, data = self.value, self.data
-        if not isinstance(data, dict):
-            return value if isinstance(value, dict) else None
-        return value if isinstance(value, dict) and value.keys().isdisjoint(data) else data
+    def _as_json(self) -> Json:
+        return self.value
 
     def _object(self) -> JsonObject:
-        if (fields := self._fields) is None:
+        if not isinstance(self.value, dict):
             raise UnknownName("The result is not an object, so it has no keys. See .value or .text.")
-        return fields
+        return self.value
 
     def __getitem__(self, key: str | int | slice) -> Any:
-        """A part of `.value`. A key may be spelt as on the wire, in camelCase or in snake_case."""
+        """A key may be spelt as on the wire, in camelCase or in snake_case."""
+        value = self._as_json()
         if not isinstance(key, str):
-            return self.value[key]
-        data: Json = self.data
-        if isinstance(data, dict) and (name := spelt_key(data, key)) is not None:
-            return data[name]
-        return self.value[key_in(self.value, key)]
+            return value[key]
+        if key == self._decoded.wrapper and spelt_key(value, key) is None:
+            raise UnknownName(f"The result is already out of its wrapper. Use .value, or .data[{key!r}].")
+        return value[key_in(value, key)]
 
     def get(self, key: str, default: Any = None) -> Any:
         try:
@@ -78,48 +78,51 @@ class Result(Reply[Data], Convertible):
         return self._object().items
 
     def __iter__(self) -> Iterator[Any]:
-        data: Json = self.data
-        yield from data
+        yield from self._as_json()
 
     def __len__(self) -> int:
-        sized: Json = self.value if isinstance(self.value, dict | list | str) else self.data
-        return len(sized)
+        return len(self._as_json())
 
     def __bool__(self) -> bool:
         """The call succeeded, however empty its answer."""
         return True
 
     def __contains__(self, key: object) -> bool:
-        def holds(value: Json) -> bool:
-            if isinstance(value, dict):
-                return isinstance(key, str) and spelt_key(value, key) is not None
-            return key in value
-
-        with contextlib.suppress(TypeError):
-            if self.value is not self.data and holds(self.value):
-                return True
-        return holds(self.data)
+        value = self._as_json()
+        return key in value or (isinstance(key, str) and spelt_key(value, key) is not None)
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Reply):
-            return other is self or bool(self.value == other.value and _media(self) == _media(other))
-        return (self.value == other) is True or (self.data == other) is True
+            return other is self or (self == other.value and _media(self) == _media(other))
+        return (self.value == other) is True
 
     def __hash__(self) -> int:
         """By identity, since the value can be changed."""
         return object.__hash__(self)
 
     def __reduce__(self) -> tuple[object, ...]:
+        """A parser may be a lambda, so what it made is kept in its place."""
         schema = self._output and json.dumps(self._output.document)
-        return _unpickled, (self.raw, self.warnings, self.replayed, schema)
+        parsed = {"_decoded": self._decoded} if self._decoded.source == "parser" else None
+        return _unpickled, (self.raw, self.warnings, self.replayed, schema), parsed
 
-    def to_frame(self, key: str | None = None, *, flatten: bool = False, dtypes: bool = False) -> Any:
-        """A DataFrame of the records in `.value`, or of `.value` as one row. `key` chooses among its lists.
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._settle_class()
 
-        `flatten` gives a column such as `user.login` for each field of a nested object. `dtypes` takes
-        dates, and integers and booleans that may be missing, from the output schema.
+    def to_frame(
+        self, key: str | None = None, *, header: bool = False, flatten: bool = False, dtypes: bool = False
+    ) -> Any:
+        """A DataFrame of the rows in `.value`. `key` says where they are, and may be a dotted path.
+
+        `header` takes the first row of a list of lists as the names. `flatten` gives a column such as
+        `user.login` for each field of a nested object. `dtypes` converts each column to the type that the
+        result or the output schema declares.
         """
-        return frame_of(table_of(self, self._shape, key), flatten=flatten, dtypes=dtypes)
+        table = table_at(self, rows_path(self, key, is_page=self._is_page), header)
+        if not self._is_page and (missing := missing_rows(self, table)):
+            warn(f"The frame may lack rows: it has {len(table.rows):,}, and {missing}.", 2)
+        return frame_of(table, flatten=flatten, dtypes=dtypes)
 
     def __repr__(self) -> str:
         return repr(reply_view(self))
@@ -128,20 +131,17 @@ class Result(Reply[Data], Convertible):
         return reply_view(self)._repr_html_()
 
     def _ipython_key_completions_(self) -> list[str]:
-        return list(self._fields or ())
-
-    def _as_json(self) -> Json:
-        return self.value
+        return names_in(self.value)
 
 
 @Mapping.register
-class ObjectResult(Result[Data]):
+class ObjectResult(Result[Data, Value]):
     """A result that is an object."""
 
     if not TYPE_CHECKING:  # or a checker would pass any attribute
 
         def __getattr__(self, name: str) -> Any:
-            if not name.startswith("_") and spelt_key(self._fields, name) is not None:
+            if not name.startswith("_") and spelt_key(self.value, name) is not None:
                 raise UnknownName(f"A result's keys go in brackets: result[{name!r}].")
             return object.__getattribute__(self, name)
 
@@ -156,4 +156,4 @@ def _schema_in(text: str) -> Schema:
 
 
 def _media(reply: Reply) -> list[JsonObject]:
-    return [block for block in reply.content if block.get("type") != "text"]
+    return [block for block in reply.content if text_of(block) is None]

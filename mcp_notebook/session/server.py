@@ -5,11 +5,13 @@ import hashlib
 import itertools
 import json
 import os
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
 from mcp_notebook.catalog.catalog import Catalog
+from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.client.connection import Connection
 from mcp_notebook.client.locations import SCRIPT_SUFFIXES
 from mcp_notebook.client.reconnect import LiveConnection
@@ -22,6 +24,7 @@ from mcp_notebook.masking import KNOWN
 from mcp_notebook.results.reply import text_block
 from mcp_notebook.session.history import Call, History
 from mcp_notebook.session.result import Result
+from mcp_notebook.session.throttle import Throttle
 from mcp_notebook.snapshots.replay import SavedConnection
 from mcp_notebook.text.values import Json, JsonObject
 
@@ -45,6 +48,7 @@ class Server:
         self._read_from: list[Json] = []
         self._on_change = on_change
         self._started_with: dict[Path, bytes] = {}
+        self._throttles: defaultdict[str, Throttle] = defaultdict(Throttle)
         self.list_changes = 0
         """How often it has said that its resources or prompts changed."""
         self.connection.on_other_lists_changed = self._other_lists_changed
@@ -90,6 +94,11 @@ class Server:
             self._catalog = await asyncio.to_thread(Catalog.read, self.name, *source)
             self._masked_for, self._read_from = secrets, source
         self._on_change(self)
+
+    async def pace(self, tool: Tool, rate: float) -> None:
+        """Wait until one more call of the tool keeps to `rate` calls a second."""
+        if not self.connection.is_replay:
+            await self._throttles[tool.name].wait(rate)
 
     def _other_lists_changed(self) -> None:
         self.list_changes += 1

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +21,7 @@ from mcp_notebook.results.inference import with_shown_types
 from mcp_notebook.results.reply import Reply, is_error
 from mcp_notebook.schema.properties import Properties
 from mcp_notebook.session import calls
+from mcp_notebook.session.batch import InterruptedBatches
 from mcp_notebook.session.calls import DEFAULT_OPTIONS, CallOptions
 from mcp_notebook.session.console import Console, ConsoleHandler
 from mcp_notebook.session.history import Call, History
@@ -43,6 +45,7 @@ class Session:
         self.servers: dict[str, Server] = {}
         """Replaced, never changed, so that other threads can read it safely."""
         self.history = History()
+        self.interrupted = InterruptedBatches()
         self.types = TypeCache()
         self.console = Console()
         self.timeout = DEFAULT_TIMEOUT
@@ -206,11 +209,19 @@ class Session:
         return [call.recorded() for call in made if _is_replayable(call)]
 
     def recorded_replies(self, server: Server) -> dict[str, list[Reply]]:
-        """Each tool's successful results."""
-        replies: dict[str, list[Reply]] = {}
+        """Each tool's successful results, read with the last `parse=` that it was called with."""
+        made = [call for call in self.history.calls() if call.connection == server.number]
+        parsers = {call.name: call.parse for call in made if call.parse}
+        tools, replies = server.catalog.tools, defaultdict[str, list[Reply]](list)
         for call in self.recorded_calls(server):
-            if call.kind == "tool" and call.result is not None and not is_error(reply := Reply(call.result)):
-                replies.setdefault(call.name, []).append(reply)
+            if (
+                call.kind == "tool"
+                and call.name in tools
+                and call.result is not None
+                and not call.is_rejected
+            ):
+                reply = Reply(call.result, output=tools[call.name].output, parser=parsers.get(call.name))
+                replies[call.name] += [] if is_error(reply) else [reply]
         return replies
 
     def inferred_catalog(self, server: Server) -> Catalog:

@@ -5,6 +5,7 @@ pandas, NumPy, Polars and Arrow are optional, so their values are known by their
 
 import contextlib
 import dataclasses
+import datetime
 import decimal
 import json
 import math
@@ -15,6 +16,8 @@ from itertools import islice
 from typing import Any, TypeAlias
 
 from mcp_notebook.errors import McpNotebookWarning, UsageError, ValidationIssue
+from mcp_notebook.masking import add_secret
+from mcp_notebook.text.times import from_numpy, iso_text
 from mcp_notebook.text.values import ALL_KINDS, Json, JsonObject, ValuePath
 
 DEEPEST_VALUE = 100
@@ -25,9 +28,18 @@ LARGEST_EXACT = 2**53 - 1
 _MOST_DIGITS = 4_300
 _TOO_LONG = 10**_MOST_DIGITS
 _INFINITE = "inf cannot be sent as JSON. Use None or a number"
+_ENDLESS = f"gives over {LONGEST_ITERATOR:,} items, and may never end"
 
 Wanted: TypeAlias = Callable[[ValuePath], frozenset[str]]
 """The kinds of JSON that may stand at a path. It is asked only about a value with two readings."""
+
+
+Special: TypeAlias = Callable[[object, ValuePath], object]
+"""What a table or bytes become at a path, or `NotImplemented` for the usual. It may raise `UsageError`."""
+
+
+class EndlessIterator(UsageError):
+    """An iterator that is too long to send."""
 
 
 class Convertible:
@@ -47,13 +59,14 @@ def plain_json(
     path: ValuePath = (),
     *,
     wanted: Wanted = lambda _: ALL_KINDS,
+    special: Special = lambda *_: NotImplemented,
     is_row: bool = False,
 ) -> Json:
     """A copy made of JSON's own types. What JSON cannot hold is added to `faults`.
 
     A gap becomes `None`. NaN is a gap in a table, a column or a row, and where no fraction is wanted.
     """
-    conversion = _Conversion(faults, wanted)
+    conversion = _Conversion(faults, wanted, special)
     try:
         return conversion.convert(value, path, is_row)
     except RecursionError:
@@ -73,6 +86,13 @@ def fields_of(record: Any) -> dict[str, Any] | None:
         return Row(record._asdict())
     fields = _unpacked(record)
     return fields if isinstance(fields, dict) else None
+
+
+def items_of(iterator: Iterable[Any]) -> list[Any]:
+    items = list(islice(iterator, LONGEST_ITERATOR + 1))
+    if len(items) > LONGEST_ITERATOR:
+        raise EndlessIterator(f"An iterator {_ENDLESS}.")
+    return items
 
 
 def _unpacked(record: Any) -> object:
@@ -133,9 +153,10 @@ def rows_of(table: Any, name: str) -> list[JsonObject]:
 
 
 class _Conversion:
-    def __init__(self, faults: list[ValidationIssue], wanted: Wanted) -> None:
+    def __init__(self, faults: list[ValidationIssue], wanted: Wanted, special: Special) -> None:
         self._faults = faults
         self._wanted = wanted
+        self._special = special
         self.too_deep: ValuePath = ()
 
     def convert(self, value: Any, path: ValuePath, in_table: bool) -> Json:
@@ -157,7 +178,8 @@ class _Conversion:
         if isinstance(value, decimal.Decimal):
             return self._decimal(value, path, in_table)
         try:
-            simpler = _simplify(value)
+            simpler = self._special(value, path)
+            simpler = _simplify(value) if simpler is NotImplemented else simpler
         except UsageError as error:
             return self._refuse(path, str(error))
         if simpler is NotImplemented:
@@ -193,9 +215,10 @@ class _Conversion:
             with contextlib.suppress(TypeError):  # in order, so that a recorded call is the same next time
                 items = sorted(items)
         elif isinstance(items, range | Iterator):
-            items = list(islice(items, LONGEST_ITERATOR + 1))
-            if len(items) > LONGEST_ITERATOR:
-                return self._refuse(path, f"gives over {LONGEST_ITERATOR:,} items, and may never end")
+            try:
+                items = items_of(items)
+            except EndlessIterator:
+                return self._refuse(path, _ENDLESS)
         return [self.convert(item, (*path, at), in_table) for at, item in enumerate(items)]
 
     def _object(self, entries: Iterable[tuple[Any, Any]], path: ValuePath, in_table: bool) -> JsonObject:
@@ -243,36 +266,13 @@ def _is_unicode(text: str) -> bool:
     return True
 
 
-def _iso_if_finer(value: Any) -> object:
-    """pydantic writes every other time, but would drop nanoseconds."""
-    nanoseconds = getattr(value, "nanosecond", 0) or getattr(value, "nanoseconds", 0)
-    return value.isoformat() if nanoseconds else _by_pydantic(value)
-
-
-def _numpy_time(value: Any) -> object:
-    """`.item()` gives a bare count for a unit that Python's own times lack, such as nanoseconds."""
-    if not isinstance(value.item(), int):
-        return value.item()
-    coarser = value.astype(f"{value.dtype.kind}8[us]")
-    if value.dtype.str.endswith(("[Y]", "[M]")) or "[" not in value.dtype.str:
-        return NotImplemented
-    if coarser == value and not isinstance(coarser.item(), int):
-        return coarser.item()
-    if value.dtype.kind == "M":
-        return str(value)
-    seconds = decimal.Decimal(int(value.astype("m8[ns]").item())).scaleb(-9)
-    return f"{'-' if seconds < 0 else ''}PT{abs(seconds):f}S"
-
-
 _BY_NAME: dict[tuple[str, str], Callable[[Any], object]] = {
     ("pandas", "NAType"): lambda _: None,
     ("pandas", "NaTType"): lambda _: None,
     ("pandas", "Period"): str,
     ("pandas", "Interval"): str,
-    ("pandas", "Timestamp"): _iso_if_finer,
-    ("pandas", "Timedelta"): _iso_if_finer,
-    ("numpy", "datetime64"): _numpy_time,
-    ("numpy", "timedelta64"): _numpy_time,
+    ("numpy", "datetime64"): from_numpy,
+    ("numpy", "timedelta64"): from_numpy,
     ("numpy", "void"): lambda record: list(record) if record.dtype.names else record.item(),
     ("numpy", "MaskedConstant"): lambda _: None,
 }
@@ -283,6 +283,12 @@ def _simplify(value: Any) -> object:
     kind = type(value)
     if special := _BY_NAME.get((kind.__module__.partition(".")[0], kind.__name__)):
         return special(value)
+    if isinstance(value, datetime.datetime | datetime.time | datetime.timedelta):
+        return iso_text(value)
+    if hasattr(kind, "get_secret_value"):  # pydantic's SecretStr and its kin
+        if isinstance(secret := value.get_secret_value(), str | bytes):
+            add_secret(secret if isinstance(secret, str) else secret.decode(errors="replace"))
+        return secret
     if (unpacked := _unpacked(value)) is not NotImplemented:
         return unpacked
     if is_table(value):

@@ -41,7 +41,6 @@ def wrapped(text):
         (result_of(ROWS), ROWS),
         (result_of({"query": "q", "hits": ROWS}), ROWS),
         (result_of({"hits": [], "total": 0}), []),
-        (result_of({"nodes": [], "edges": []}), []),
         (result_of({"title": "t", "labels": []}), [{"title": "t", "labels": []}]),
         (wrapped(json.dumps(ROWS)), ROWS),
         (result_of({"result": ROWS}), ROWS),
@@ -91,9 +90,17 @@ def test_a_list_is_not_taken_for_a_dict():
     assert not hasattr(result_of([1]), "keys")
 
 
-def test_data_iteration_and_truth_ignore_a_wrapper():
-    result = result_of({"result": []})
-    assert (result.value, result.data, list(result), bool(result)) == ([], {"result": []}, ["result"], True)
+def test_every_way_in_sees_the_value_and_not_its_wrapper():
+    result = result_of({"result": [1, 2]})
+    assert (list(result), len(result), result[-1], 2 in result, "result" in result) == (
+        [1, 2],
+        2,
+        2,
+        True,
+        False,
+    )
+    assert (result == [1, 2], result == {"result": [1, 2]}, result.data) == (True, False, {"result": [1, 2]})
+    assert result_of({"result": []})
 
 
 def test_a_wrapped_value_is_the_same_everywhere():
@@ -102,11 +109,18 @@ def test_a_wrapped_value_is_the_same_everywhere():
     assert result["rows"] == result.to_frame("rows").to_dict("records") == ROWS
     assert "rows" in result
     assert "rows: 2 rows" in repr(result)
-    assert result["result"] == '{"rows": [{"a": 1}, {"a": 2}]}'
+    with pytest.raises(KeyError, match=r"already out of its wrapper. Use .value, or .data\['result'\]"):
+        result["result"]
 
 
-def test_a_wrapper_whose_value_has_the_same_key_stays_on_a_dict():
-    assert dict(result_of({"result": {"result": 1, "b": 2}})) == {"result": {"result": 1, "b": 2}}
+def test_a_value_may_have_the_key_of_its_wrapper():
+    result = result_of({"result": {"result": 1, "b": 2}})
+    assert (dict(result), result["result"]) == ({"result": 1, "b": 2}, 1)
+
+
+def test_a_lone_field_is_no_wrapper_if_the_schema_lists_others():
+    schema = Schema(obj(result=INTEGER, error=STRING))
+    assert Result({"structuredContent": {"result": 1}}, output=schema).value == {"result": 1}
 
 
 def test_a_block_for_each_item_is_a_list_but_prose_is_text():

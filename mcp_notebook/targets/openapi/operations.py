@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from mcp_notebook.catalog.catalog import Catalog
-from mcp_notebook.catalog.tool import INFERRED_KEY, Tool
+from mcp_notebook.catalog.tool import INFERRED_KEY, PARSED_KEY, Tool
 from mcp_notebook.schema.node import Node
 from mcp_notebook.targets.openapi.converter import Component, Converter
 from mcp_notebook.targets.openapi.naming import name_definitions, own_name
@@ -45,7 +45,8 @@ class Operation:
         count = self.tool.meta(INFERRED_KEY)
         if not isinstance(count, int):
             return None
-        return f"{self.result_name} is inferred from {counted(count, 'result')}, not promised."
+        read = " read with parse=" if self.tool.meta(PARSED_KEY) else ""
+        return f"{self.result_name} is inferred from {counted(count, 'result')}{read}, not promised."
 
 
 class ServerOperations:

@@ -63,7 +63,9 @@ class ToolProtocols:
         self._tool = types.operation.tool
         self._printer = printer
         self._params = types.params.name
-        self._data = types.result.name if types.result else "Any"
+        self._data = types.result.name if types.result and not self._tool.needs_parser else "Any"
+        if self._tool.has_only_shown_type:  # an inferred type describes `.value`
+            self._data = f"Any, {self._data}"
         self._keywords = keywords_of(types)
         self._required = [keyword for keyword in self._keywords if keyword.field.required]
         self._optional = [keyword for keyword in self._keywords if not keyword.field.required]

@@ -126,12 +126,14 @@ class Module:
     def _through_gateway(self, name: str, operation: Operation) -> str:
         path = route(operation.server, operation.tool.name, exact=True)
         query = ["properties=camel"] * (self._properties == "camel")
-        query += ["infer=false"] * operation.tool.has_only_shown_type
+        query += ["infer=false", "unwrap=true"] * operation.tool.has_only_shown_type
         return _calling(name, operation, json.dumps(f"{path}?{'&'.join(query)}" if query else path))
 
     def _through_sdk(self, name: str, operation: Operation) -> str:
         client = f"clients.{self._servers[operation.server]}"
-        return _calling(name, operation, f"{client}, {json.dumps(operation.tool.name)}")
+        is_declared = operation.outputs and not operation.tool.has_only_shown_type
+        read = '"data"' if is_declared else '"value"'
+        return _calling(name, operation, f"{client}, {json.dumps(operation.tool.name)}, {read}")
 
 
 def _declared(name: str, operation: Operation) -> str:
@@ -146,7 +148,8 @@ def _calling(name: str, operation: Operation, destination: str) -> str:
 def _signature(name: str, operation: Operation, options: str) -> str:
     params = f"params{'' if operation.tool.needs_arguments else '?'}: {operation.params_name}"
     parameters = [params, f"options?: {options}"]
-    result = f"Promise<{operation.result_name if operation.outputs else 'unknown'}>"
+    is_typed = operation.outputs and not operation.tool.needs_parser
+    result = f"Promise<{operation.result_name if is_typed else 'unknown'}>"
     line = f"{name}({', '.join(parameters)}): {result}"
     listed = "".join(f"{_INDENT}{parameter},\n" for parameter in parameters)
     return line if len(line) <= _LONGEST_SIGNATURE else f"{name}(\n{listed}): {result}"

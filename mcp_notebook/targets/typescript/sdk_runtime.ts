@@ -32,10 +32,11 @@ export class ToolCallError extends Error {
   }
 }
 
-/** Gives the structured content; else the text parsed as JSON; else the text; or, with media, the blocks. */
+/** Gives what mcp-notebook's gateway does: `data` where the tool declares its type, and else `value`. */
 export async function callTool<Result>(
   client: ToolClient,
   name: string,
+  wanted: "data" | "value",
   params: unknown = {},
   options: CallOptions = {},
 ): Promise<Result> {
@@ -44,12 +45,32 @@ export async function callTool<Result>(
   const call = [{ name, arguments: sendable(params, name) }, ...rest];
   const reply: ToolReply = await Reflect.apply(client.callTool, client, call);
   const blocks = reply.content ?? [];
-  const text = blocks.flatMap((block) => block.type === "text" ? [block.text] : []).join("\n");
+  const texts = blocks.flatMap((block) => block.type === "text" ? [block.text ?? ""] : []);
+  const text = texts.join("\n");
   if (reply.isError) throw new ToolCallError(text || `${name} failed.`, name, reply);
   const { structuredContent } = reply;
-  if (structuredContent != null) return unrounded(structuredContent, text, name) as Result;
-  if (blocks.some((block) => block.type !== "text")) return blocks as Result;
-  return parsedIfJson(text) as Result;
+  if (structuredContent != null) {
+    const data = unrounded(structuredContent, text, name);
+    return (wanted === "data" ? data : unwrapped(data, texts)) as Result;
+  }
+  if (texts.length < blocks.length) return blocks as Result;
+  const whole = jsonIn(text);
+  if (whole !== undefined) return whole as Result;
+  // The Python SDK sends a list as a block for each item.
+  const items = texts.map(jsonIn);
+  return (items.length > 1 && !items.includes(undefined) ? items : text) as Result;
+}
+
+/** Without a key that is there only because structured content had to be an object. */
+function unwrapped(data: unknown, texts: string[]): unknown {
+  const [entry, ...others] = typeof data === "object" && !Array.isArray(data)
+    ? Object.entries(data ?? {})
+    : [];
+  if (!entry || others.length) return data;
+  const [key, inner] = entry;
+  if (key !== "result" && !(texts.length && inner === texts.join("\n"))) return data;
+  const within = typeof inner === "string" ? jsonIn(inner) : null;
+  return within && typeof within === "object" ? within : inner;
 }
 
 /** The SDK writes with `JSON.stringify`, which would send a `Set` as `{}` and `NaN` as `null`. */
@@ -75,17 +96,35 @@ function unrounded(structured: unknown, text: string, tool: string): unknown {
     return value;
   });
   if (!hasBigNumber) return structured;
-  const exact = parsedIfJson(text);
+  const exact = jsonIn(text);
   const again = JSON.stringify(exact, (_, v) => typeof v === "bigint" ? Number(v) : v);
   if (again === rounded) return exact;
   console.warn(`${tool} gave a number past 2^53, which the SDK may have rounded.`);
   return structured;
 }
 
-function parsedIfJson(text: string): unknown {
+/** `undefined` if it is not JSON. A lone number must be written back as the same text, which `3.10` is not. */
+function jsonIn(text: string): unknown {
+  // Python writes NaN and Infinity into JSON. They become null, as they do through the gateway.
+  const strings = /"(?:[^"\\]|\\.)*"|(NaN|-?Infinity)/g;
+  const isNested = /^\s*[[{]/.test(text) && /NaN|Infinity/.test(text);
   try {
-    return parseJson(text);
+    const value = parseJson(isNested ? text.replace(strings, (s, odd) => odd ? "null" : s) : text);
+    if (typeof value === "bigint") return String(value) === text ? value : undefined;
+    return typeof value !== "number" || written(value, /[.e]/.test(text)) === text
+      ? value
+      : undefined;
   } catch {
-    return text;
+    return undefined;
   }
+}
+
+/** As Python writes a number, so that both read a result alike. */
+function written(value: number, isFloat: boolean): string {
+  const size = Math.abs(value);
+  if (!isFloat) return String(value);
+  if (size && (size < 1e-4 || size >= 1e16)) {
+    return value.toExponential().replace(/[+-](?=\d$)/, "$&0");
+  }
+  return (Object.is(value, -0) ? "-0" : String(value)) + (Number.isInteger(value) ? ".0" : "");
 }
