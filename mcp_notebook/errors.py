@@ -49,7 +49,8 @@ class McpNotebookError(Exception):
         super().__init__(printable(message))
 
     def __str__(self) -> str:
-        return str(self.args[0])
+        # Masked once more, for a secret that became known after the error was made.
+        return printable(str(self.args[0]))
 
     def _render_traceback_(self) -> list[str]:
         return _in_brief(self, str(self))

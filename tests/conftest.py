@@ -22,7 +22,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def _fresh_session(monkeypatch):
-    masking.KNOWN.clear()
+    masking.current().clear()
     monkeypatch.setattr(reconnect, "_remembered", {})
     monkeypatch.setattr(api.session, "history", History())
     yield

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 from mcp_notebook.catalog.prose import names_in, with_masked_prose
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.errors import SchemaError, SchemaIssue, UnknownName
-from mcp_notebook.masking import KNOWN, mask
+from mcp_notebook.masking import current, mask
 from mcp_notebook.text.names import camel, distinct_names, snake, spelling_table, suggestion
 from mcp_notebook.text.values import Json, brief
 
@@ -39,8 +40,7 @@ class Catalog:
         """`set_aside` has the tools that must not be called, each with the reason."""
         if len(definitions) > MOST_TOOLS:
             raise SchemaError(f"{server} lists {len(definitions):,} tools, over the limit of {MOST_TOOLS:,}.")
-        if KNOWN.spellings:
-            KNOWN.spare([server, *names_in(list(definitions))])
+        current().spare(chain([server], names_in(list(definitions))))
         tools: dict[str, Tool] = {}
         unlisted = []
         for number, definition in enumerate(definitions, start=1):
@@ -62,7 +62,7 @@ class Catalog:
     def masked_again(self) -> Catalog:
         """This catalog, or a new one if its prose holds a secret that has become known since."""
         served = [tool.served for tool in self.tools.values()]
-        KNOWN.spare([self.server, *names_in(served)])
+        current().spare(chain([self.server], names_in(served)))
         instructions = mask(self.instructions)
         is_same = all(with_masked_prose(tool.served) == tool.definition for tool in self.tools.values())
         if is_same and instructions == self.instructions:

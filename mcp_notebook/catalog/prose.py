@@ -1,12 +1,14 @@
-"""Masks the prose and the sample values in a tool's definition, and leaves its names and structure."""
+"""Masks the prose, samples and choices in a tool's definition, and leaves its names and structure."""
 
 from collections.abc import Iterator
 
-from mcp_notebook.masking import mask, mask_json
+from mcp_notebook import masking
+from mcp_notebook.masking import Masker
 from mcp_notebook.schema import keywords
 from mcp_notebook.text.values import Json
 
-_NAMING = frozenset({"name", "enum", "const", "required", "dependentRequired", "x-mcp-header"})
+_CHOICES = frozenset({"enum", "const"})
+_NAMING = frozenset({"name", *_CHOICES, "required", "dependentRequired", "x-mcp-header"})
 _STRUCTURE = {
     *(*_NAMING, *keywords.IDENTIFIERS, *keywords.DYNAMIC_REFERENCES, "$schema", "$ref"),
     *("type", "format", "pattern", "discriminator", "contentEncoding", "contentMediaType"),
@@ -15,22 +17,25 @@ _SAMPLES = keywords.SAMPLES | {"_meta"}
 _DEEPEST = 200  # no sound schema is deeper, so nothing below this is a name
 
 
-def with_masked_prose(part: Json, depth: int = 0) -> Json:
-    """A copy of a definition, or of a part of one. The types made from it differ only in comments."""
+def with_masked_prose(part: Json, masker: Masker | None = None, depth: int = 0) -> Json:
+    """A copy of a definition, or of a part of one, masked for views unless another `masker` is given."""
+    masker = masker or masking.current().views
     if depth > _DEEPEST:
-        return mask_json(part)
+        return masker.json(part)
+    if not isinstance(part, dict | list):
+        return masker.text(part) if isinstance(part, str) else part
     if isinstance(part, list):
-        return [with_masked_prose(item, depth + 1) for item in part]
-    if not isinstance(part, dict):
-        return mask(part) if isinstance(part, str) else part
+        return [with_masked_prose(item, masker, depth + 1) for item in part]
     masked = {}
     for keyword, value in part.items():
         if keyword in keywords.SUBSCHEMAS_BY_NAME and isinstance(value, dict):
-            masked[keyword] = {name: with_masked_prose(sub, depth + 2) for name, sub in value.items()}
+            masked[keyword] = {name: with_masked_prose(sub, masker, depth + 2) for name, sub in value.items()}
         elif keyword in _STRUCTURE:
             masked[keyword] = value
+        elif keyword in _SAMPLES:
+            masked[keyword] = masker.json(value)
         else:
-            masked[keyword] = mask_json(value) if keyword in _SAMPLES else with_masked_prose(value, depth + 1)
+            masked[keyword] = with_masked_prose(value, masker, depth + 1)
     return masked
 
 

@@ -23,15 +23,24 @@ class Line(NamedTuple):
 class ServerLog:
     def __init__(self) -> None:
         self._lines: deque[Line] = deque(maxlen=MOST_LINES)
+        self._previous: dict[Stream, str] = {}
 
-    def add(self, stream: Stream, text: str) -> None:
-        if text.strip():
-            self._lines.append(Line(stream, shorten(text.rstrip(), LONGEST_LINE)))
+    def add(self, stream: Stream, text: str) -> str:
+        """Returns the line as it is kept, which is masked."""
+        text = plain(text).rstrip()
+        if not text:
+            return ""
+        # Masked together with the line before, since loggers fold a long token over two.
+        both = shorten(f"{self._previous.get(stream, '')}\n{text}", 2 * LONGEST_LINE)
+        self._previous[stream] = text[-LONGEST_LINE // 2 :].rpartition("\n")[2]
+        line = shorten(both.split("\n", 1)[-1], LONGEST_LINE)
+        self._lines.append(Line(stream, line))
+        return line
 
     @property
     def lines(self) -> list[Line]:
         # Masked once more, for a secret that became known after its line.
-        return [Line(stream, mask(plain(text))) for stream, text in self._lines.copy()]
+        return [Line(stream, mask(text)) for stream, text in self._lines.copy()]
 
     def text(self, stream: Stream) -> str:
         return "\n".join(line.text for line in self.lines if line.stream == stream)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
-from mcp_notebook.masking import plain, printable, shorten
+from mcp_notebook.masking import plain, printable, sealed, shorten
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -23,16 +23,16 @@ _LEFT = 'style="text-align:left;vertical-align:top"'
 
 @dataclass(frozen=True, slots=True, repr=False)
 class View:
-    """Something to show, in a notebook or in a terminal."""
+    """Something to show, in a notebook or in a terminal. It is masked each time that it is shown."""
 
     html: str
     text: str
 
     def __repr__(self) -> str:
-        return plain(self.text)
+        return str(sealed(plain(self.text)))
 
     def _repr_html_(self) -> str:
-        return f'<div class="{NO_MATHS}">{self.html}</div>'
+        return f'<div class="{NO_MATHS}">{sealed(self.html)}</div>'
 
 
 def joined(views: Iterable[View]) -> View:

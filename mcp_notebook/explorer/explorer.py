@@ -15,6 +15,7 @@ from mcp_notebook.explorer.browsing import bare_opening
 from mcp_notebook.explorer.protocol import Changed, Message
 from mcp_notebook.explorer.subjects import Subject
 from mcp_notebook.installation import BUNDLED
+from mcp_notebook.masking import sealed
 from mcp_notebook.schema.properties import Properties
 from mcp_notebook.session.session import Session
 from mcp_notebook.text.values import sendable
@@ -45,7 +46,7 @@ class Explorer(anywidget.AnyWidget):
         if first := next(((s["name"], tool["name"]) for s in servers for tool in s["tools"]), None):
             detail = backend.browsing.detail(*first, infer, opening["firstPanes"], with_checks=False)
             opening["details"] = [detail] if len(json.dumps(detail)) <= _LARGEST_OPENING_DETAIL else []
-        super().__init__(model_id=opening["id"], _opening=sendable(opening))
+        super().__init__(model_id=opening["id"], _opening=sendable(sealed(opening)))
         # ipykernel 7.4 would hand a request to the shell that last spoke on this comm, even a busy one.
         self.comm._reply_subshell_for = None
         self.on_msg(lambda _, request, buffers: backend.receive(request))
@@ -68,4 +69,4 @@ class Explorer(anywidget.AnyWidget):
 
     def _tell_browser(self, message: Message) -> None:
         if self.comm is not None:
-            self.send(sendable(message))
+            self.send(sendable(sealed(message)))

@@ -139,7 +139,7 @@ class Running(CallHandler):
         _, schema, answer = self._open
         for name, value in content.items():
             if is_sensitive(name) and isinstance(value, str):
-                add_secret(value)
+                add_secret(value, name)
         faults = schema.faults(content) if schema and action == "accept" else []
         if not faults:
             answer.set_result(content if action == "accept" else action)

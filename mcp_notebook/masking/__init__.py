@@ -1,33 +1,48 @@
-"""The secrets that this process knows, and how they are kept out of what we show or store.
+"""Keeps secrets out of all that we show or store. The session owns a `Redactor`, which has three exits.
 
-| What is shown | Goes through | When |
+| Exit | Is | Uses |
 |---|---|---|
-| a value, or a server's prose | `mask`, `mask_json`, `shorten` | as it enters a log, a view or a file |
-| a sentence of ours, with names in it | `printable`, `clip` | as it is shown |
-| generated code, or a finished view | `plain`, which masks nothing | its parts were masked before |
+| views | `View`, and the widget's transport | `sealed`, on all that leaves |
+| error text | `McpNotebookError` | `printable` |
+| files | the snapshot writer | `Redactor.for_file` |
 
-Masking always comes before escaping: `***` put in front of a `/` would end a comment.
+An exit cannot find a secret that was cut or escaped on the way, nor tell a password that is an ordinary word
+from a word of code. So text is cut only by `shorten` and `clip`, which mask first, and a server's values go
+through `mask` or `mask_json` as they enter a view. Generated code is made from masked definitions: `***` put
+in front of a `/` afterwards would end a comment.
 """
 
-from mcp_notebook.masking.known import KNOWN, add_secret
-from mcp_notebook.masking.recognising import is_sensitive, note_value, note_variable, note_words
-from mcp_notebook.masking.redact import (
-    MASK,
+from mcp_notebook.masking.active import (
+    KNOWN,
+    activate,
+    add_secret,
     clip,
+    current,
     mask,
     mask_json,
-    plain,
+    note_value,
+    note_variable,
+    note_words,
     printable,
+    sealed,
     secrets_within,
     shorten,
-    well_formed,
 )
+from mcp_notebook.masking.placeholders import MASK, count_masks, unnamed
+from mcp_notebook.masking.plain_text import plain, well_formed
+from mcp_notebook.masking.recognising import is_sensitive
+from mcp_notebook.masking.redactor import Masker, Redactor
 
 __all__ = [
     "KNOWN",
     "MASK",
+    "Masker",
+    "Redactor",
+    "activate",
     "add_secret",
     "clip",
+    "count_masks",
+    "current",
     "is_sensitive",
     "mask",
     "mask_json",
@@ -36,7 +51,9 @@ __all__ = [
     "note_words",
     "plain",
     "printable",
+    "sealed",
     "secrets_within",
     "shorten",
+    "unnamed",
     "well_formed",
 ]

@@ -1,70 +1,135 @@
-"""Which parts of a variable, a header or a command line are secret."""
+"""Which parts of a variable, a header or a command line are secret. Each comes with its name."""
 
 import json
 import re
 from collections.abc import Iterator, Sequence
+from typing import TypeAlias
 from urllib.parse import unquote, unquote_plus
 
-from mcp_notebook.masking.known import SHORTEST_SECRET, add_secret
+from mcp_notebook.masking.randomness import random_parts
 
-_SENSITIVE_PART = re.compile(r"token|key|secret|passw(?:or)?d|passphrase|credential|authorization|cookie")
-# Too short to look for inside other words: PATH is no PAT, and an AUTHOR no AUTH.
-_SENSITIVE_WORDS = frozenset(
-    {"auth", "bearer", "creds", "jwt", "pass", "pat", "pw", "sas", "session", "sig", "signature", "webhook"}
-)
+Named: TypeAlias = tuple[str, str]
+"""A name, and the secret that was given under it."""
+
+SHORTEST_SECRET = 6
+_SHORTEST_WORD_OR_NUMBER = 8
+
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+# These may end a longer word, as in PGPASSWORD.
+_SECRET_WORD = re.compile(
+    r"(?:token|secret|passw(?:or)?d|passphrase|passcode|credentials?|authorization|cookies?"
+    r"|(?:api|app|access|auth|secret|private|license)keys?)$"
+)
+# These say so only as a name's last word: SESSION does, and SESSION_STORE does not.
+_SECRET_ENDINGS = frozenset(
+    {"auth", "bearer", "creds", "jwt", "key", "keys", "pass", "pat", "pin", "pw", "pwd", "sas", "secrets"}
+    | {"session", "sig", "signature", "tokens", "webhook"}
+)
+_SECRET_PHRASE = re.compile(r"\b(?:(?:api|access|private) key(?! id)|session ?id|webhook url|auth header)\b")
+# As in TOKEN_URL: the value is about a secret.
+_ABOUT_A_SECRET = frozenset(
+    {"algorithm", "arn", "audience", "count", "dir", "directory", "domain", "email", "enabled", "endpoint"}
+    | {
+        "expiry",
+        "field",
+        "file",
+        "format",
+        "host",
+        "id",
+        "issuer",
+        "length",
+        "limit",
+        "method",
+        "mode",
+        "name",
+    }
+    | {"path", "policy", "prefix", "provider", "region", "scope", "scopes", "source", "store", "timeout"}
+    | {"ttl", "type", "uri", "url", "user", "username", "version"}
+)
+_NO_SECRET = re.compile(
+    r"\b(?:(?:cache|foreign|issue|object|partition|primary|project|public|sort|space) keys?"
+    r"|(?:max|page|next|continuation) tokens?)$"
+)
+
 _AUTH_SCHEME = re.compile(r"(?:bearer|basic|token)\s+", re.IGNORECASE)
 # People paste passwords into URLs without escaping them, so this reads on to the last `@`.
 _USER_INFO = re.compile(r"://(?:[^\s:/@]*:(?!\d+(?:[/?#]|$))(\S+)|([^\s:/@]+))@")
 # `a=b` in a query, a connection string or a command's word, and `A: b` in a header.
 _ASSIGNMENT = re.compile(r"""(?<![\w.-])([\w.-]+) ?= ?(?=("[^"]*"|'[^']*'|\{[^}]*\}|[^\s;&]+))""")
 _NAMED_WORD = re.compile(r"([\w.-]+)(?:=|:(?!//))\s*(.+)", re.DOTALL)
-_PLAIN_WORD = r"(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,12}|v\d+)"
-_PLAINLY_PUBLIC = re.compile(
-    rf"""
-    (?:[~.]{{0,2}}/|[A-Za-z]:[\\/])[^+=]*                     # a path
-    | [-+]?\d{{1,15}}(?:[.:-]\d{{1,6}})*                      # a number, a version or a date
-    | [a-z]{{2,12}}(?:-[a-z]{{2,12}}){{1,2}}-?\d[a-z]?        # a region, as in us-east-1
-    | {_PLAIN_WORD}(?:[-_/ ]{_PLAIN_WORD})?(?:\.UTF-8)?       # a word or two
-    | (?:[a-z]+://)?(?:localhost|[a-z\d-]{{1,20}}(?:\.[a-z\d-]{{1,20}})+)  # an address that is only that
-      (?::\d+)?(?:/{_PLAIN_WORD})*/?
-    """,
-    re.VERBOSE,
-)
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name)]
 
 
 def is_sensitive(name: str) -> bool:
-    """Whether a header, variable or option of this name holds a secret."""
-    words = [word.lower() for word in _WORD.findall(name)]
-    # PWD alone is the working directory.
-    is_password = "pwd" in words and name != "PWD"
-    return bool(_SENSITIVE_PART.search(name.lower())) or is_password or not _SENSITIVE_WORDS.isdisjoint(words)
+    """Whether a name says that its value is a secret. `keyword`, `SESSION_MODE` and `KEY_ID` don't."""
+    words = _words(name)
+    phrase = " ".join(words)
+    if not words or name == "PWD" or _NO_SECRET.search(phrase):  # PWD alone is the working directory
+        return False
+    said = _SECRET_PHRASE.search(phrase)
+    if words[-1] in _ABOUT_A_SECRET:
+        return bool(said and phrase.endswith(said[0]))
+    return bool(said) or words[-1] in _SECRET_ENDINGS or any(map(_SECRET_WORD.search, words))
 
 
-def secrets_in(name: str, value: str) -> list[str]:
-    """The secret parts of a named value: all of it, or what a URL, a connection string or JSON holds."""
-    found = (secret.strip() for secret in _candidates(name, value))
-    return list(dict.fromkeys(secret for secret in found if len(secret) >= SHORTEST_SECRET))
+def _hints_at_a_secret(name: str) -> bool:
+    """`OPENAI_KEY_PROD` may hold one, and so may `KEY_COLUMN`. The value decides."""
+    words = _words(name)
+    return not _SECRET_ENDINGS.isdisjoint(words[:-1]) and words[-1] not in _ABOUT_A_SECRET
 
 
-def _candidates(name: str, value: str) -> Iterator[str]:
+def is_long_enough(secret: str) -> bool:
+    """Masking `true` or `1` would hide nothing, and garble much."""
+    is_simple = secret.isalpha() or secret.isdigit()
+    return len(secret) >= (_SHORTEST_WORD_OR_NUMBER if is_simple else SHORTEST_SECRET)
+
+
+def secrets_in_value(name: str, value: str) -> Iterator[Named]:
+    """All of a named value, or what a URL, a connection string or JSON holds."""
     if is_sensitive(name):
-        yield from _whole(name, value)
+        yield from ((name, secret) for secret in _whole(name, value.strip()))
+    elif _hints_at_a_secret(name):
+        yield from ((name, part) for part in random_parts(value.strip()))
     for password, user in _USER_INFO.findall(value):
-        yield from (password or user, unquote(password or user))
+        if password or random_parts(user):  # a token may stand in the user's place
+            yield from ((f"{name} password", text) for text in (unquote(password or user), password or user))
     for key, given in _ASSIGNMENT.findall(value):
         if is_sensitive(key):
             bare = given[1:-1] if given[0] in "\"'{" else given
-            yield from (bare, unquote(bare), unquote_plus(bare))
+            yield from ((key, text.strip()) for text in (unquote(bare), bare, unquote_plus(bare)))
     for key, text in _strings_in_json(value):
-        yield from _candidates(key, text)
+        yield from secrets_in_value(key, text)
+
+
+def secrets_in_variable(name: str, value: str) -> Iterator[Named]:
+    """In the environment or an env file, whatever looks random is a secret too."""
+    yield from secrets_in_value(name, value)
+    yield from ((name, part) for part in random_parts(value.strip()))
+
+
+def secrets_in_words(words: Sequence[str]) -> Iterator[Named]:
+    """The secrets in a command line: `--api-key V`, `TOKEN=V`, `Cookie: V`, and URLs."""
+    for before, word in zip(("", *words), words, strict=False):
+        option, is_joined, value = word.partition("=")
+        if is_joined and option.startswith("-"):
+            before, word = option, value
+        yield from secrets_in_value(
+            before if _takes_a_secret(before) and not word.startswith("--") else "", word
+        )
+        if named := _NAMED_WORD.fullmatch(word):
+            yield from secrets_in_value(named[1], named[2])
 
 
 def _whole(name: str, value: str) -> list[str]:
     scheme = _AUTH_SCHEME.match(value)
     bare = value[scheme.end() :] if scheme else value
-    cookies = [pair.partition("=")[2] for pair in value.split(";")] if "cookie" in name.lower() else []
-    return [bare if len(bare) >= SHORTEST_SECRET else value, *cookies]
+    cookies = (
+        [pair.partition("=")[2].strip() for pair in value.split(";")] if "cookie" in name.lower() else []
+    )
+    return [bare if is_long_enough(bare) else value, *cookies]
 
 
 def _strings_in_json(text: str) -> list[tuple[str, str]]:
@@ -82,37 +147,9 @@ def _strings_in_json(text: str) -> list[tuple[str, str]]:
     return found
 
 
-def note_value(name: str, value: str) -> None:
-    """Remember whatever is secret in a named value."""
-    for secret in secrets_in(name, value):
-        add_secret(secret)
-
-
-def note_variable(name: str, value: str) -> None:
-    """As `note_value`, for the environment or an env file, where people keep what they would not type."""
-    note_value(name, value)
-    if not _PLAINLY_PUBLIC.fullmatch(value):
-        for secret in _whole(name, value.strip()):
-            add_secret(secret)
-
-
-def note_words(words: Sequence[str]) -> list[str]:
-    """Remember and return the secrets in a command line: `--api-key V`, `TOKEN=V`, `Cookie: V`, URLs."""
-    found = []
-    for before, word in zip(("", *words), words, strict=False):
-        option, is_joined, value = word.partition("=")
-        if is_joined and option.startswith("-"):
-            before, word = option, value
-        found += secrets_in(before if _takes_a_secret(before) and not word.startswith("--") else "", word)
-        if named := _NAMED_WORD.fullmatch(word):
-            found += secrets_in(named[1], named[2])
-    for secret in found:
-        add_secret(secret)
-    return found
-
-
 def _takes_a_secret(option: str) -> bool:
     """`--api-key` does. `--token-file`, `--keywords` and the switch `--keep-tokens` do not."""
-    last = option.rpartition("-")[2].rpartition("_")[2].lower()
-    ends_so = last in _SENSITIVE_WORDS or re.search(rf"(?:{_SENSITIVE_PART.pattern}|credentials|pwd)$", last)
-    return bool(option.startswith("-") and "=" not in option and "-no-" not in option and ends_so)
+    words = _words(option)
+    is_option = option.startswith("-") and "=" not in option and "no" not in words
+    ends_so = bool(words) and (words[-1] in _SECRET_ENDINGS - {"tokens"} or _SECRET_WORD.search(words[-1]))
+    return bool(is_option and ends_so) and is_sensitive(option)

@@ -17,6 +17,20 @@ from mcp_notebook.text.values import JsonObject
 MOST_PROBLEMS_SHOWN = 10
 
 
+class Entry(JsonObject):
+    """A listed resource, template or prompt. It holds what the server sent, and shows it masked."""
+
+    def __repr__(self) -> str:
+        return repr(mask_json(dict(self)))
+
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        printer.pretty(mask_json(dict(self)))
+
+
+def _entries(session: Session, server: Server, kind: str) -> list[JsonObject]:
+    return [Entry(entry) for entry in session.wait(lambda handler: server.listing(kind, handler))]
+
+
 class Resources:
     def __init__(self, session: Session, server: Server) -> None:
         self._session = session
@@ -24,11 +38,11 @@ class Resources:
 
     def templates(self) -> list[JsonObject]:
         """Each resource template, with its `uriTemplate`."""
-        return self._session.wait(lambda handler: self._server.listing("resourceTemplates", handler))
+        return _entries(self._session, self._server, "resourceTemplates")
 
     def list(self) -> list[JsonObject]:
         """Each resource, with its `uri` and `name`."""
-        return self._session.wait(lambda handler: self._server.listing("resources", handler))
+        return _entries(self._session, self._server, "resources")
 
     def read(self, uri: str, /, **variables: Any) -> Result:
         """Read a resource, or fill in a template: `read("demo://issues/{number}", number=1)`."""
@@ -50,7 +64,7 @@ class Prompts:
 
     def list(self) -> list[JsonObject]:
         """Each prompt, with its `name` and `arguments`."""
-        return self._session.wait(lambda handler: self._server.listing("prompts", handler))
+        return _entries(self._session, self._server, "prompts")
 
     def get(self, name: str, arguments: Mapping[str, Any] | None = None, /, **named: Any) -> Result:
         """Fill in a prompt. `.text` is its text, and `.raw["messages"]` has the roles too."""

@@ -69,7 +69,7 @@ class ElicitationPrompt:
             if not typed:
                 return None
             if is_secret:
-                masking.add_secret(typed)
+                masking.add_secret(typed, field.name)
             for value in _readings(typed, field.shape):
                 if field.shape.fits(value):
                     return value

@@ -70,7 +70,7 @@ def folder(tmp_path_factory):
 @given(drawn=lines())
 def test_any_line_is_read_or_refused_with_our_own_error(folder, drawn):
     magic, line = drawn
-    masking.KNOWN.clear()
+    masking.current().clear()
     unconnected = {"attach_source": settle, "attach_config": mock.Mock(side_effect=Settled)}
     with (
         contextlib.chdir(folder),

@@ -6,7 +6,7 @@ import pytest
 from nbclient import NotebookClient
 
 from mcp_notebook import connect, declarations, masking, tools
-from mcp_notebook.masking.recognising import secrets_in
+from mcp_notebook.masking.recognising import secrets_in_value
 from tests.support.http_servers import unruly_http
 from tests.support.tools import STRING, catalog_of, cli, exported, obj, unruly
 
@@ -30,7 +30,7 @@ from tests.support.tools import STRING, catalog_of, cli, exported, obj, unruly
     ],
 )
 def test_what_counts_as_a_secret(name, value, secrets):
-    assert secrets_in(name, value) == secrets
+    assert list(dict.fromkeys(masking.Redactor().learn(secrets_in_value(name, value)))) == secrets
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_what_counts_as_a_secret(name, value, secrets):
 )
 def test_a_variable_of_any_name_is_a_secret_unless_it_is_plainly_not(value, is_hidden):
     masking.note_variable("SETTING", value)
-    assert masking.mask(value) == ("***" if is_hidden else value)
+    assert masking.mask(value).endswith("***") == is_hidden
 
 
 def test_a_secret_is_masked_however_it_is_escaped_and_wherever_text_is_cut():

@@ -85,7 +85,7 @@ def folder(tmp_path_factory):
 
 @given(data=odd_documents() | damaged_files(), suffix=st.sampled_from(["", ".json", ".yaml", ".toml"]))
 def test_any_file_is_read_or_refused_with_our_own_error(folder, data, suffix):
-    masking.KNOWN.clear()
+    masking.current().clear()
     (path := folder / f"file{suffix}").write_bytes(data)
     with contextlib.suppress(McpNotebookError):
         Catalog.read("s", snapshot.load(path).tools)

@@ -1,0 +1,48 @@
+"""What stands for a secret in a file: `***<GITHUB_TOKEN>`.
+
+It is the name that the secret was given under, and nothing is derived from the value. So it helps nobody to
+guess a password, and it is the same for a colleague who has another token.
+"""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from mcp_notebook.masking.json_strings import map_strings
+
+MASK = "***"
+
+_PLACEHOLDER = re.compile(r"\*\*\*(?:<(?P<label>(?P<name>[A-Z\d_]+)(?:#\d+)?)(?P<piece>\[\d+:\d+\])?>)?")
+"""A bare mask counts too, since older files hold those."""
+
+
+def label_for(name: str, taken: set[str]) -> str:
+    """`--api-key` gives `API_KEY`, and for a second value `API_KEY#2`."""
+    label = "_".join(re.findall(r"[A-Z\d]+", name.upper())) or "SECRET"
+    count = sum(other.partition("#")[0] == label for other in taken)
+    return f"{label}#{count + 1}" if count else label
+
+
+def placeholder(label: str, piece: range | None = None) -> str:
+    return f"{MASK}<{label}[{piece.start}:{piece.stop}]>" if piece else f"{MASK}<{label}>"
+
+
+def count_masks(text: str) -> int:
+    return text.count(MASK)
+
+
+def unnamed(value: Any) -> Any:
+    """A JSON value from a file, with a bare `***` for each placeholder."""
+    return with_placeholders(value, lambda _: MASK)
+
+
+def with_placeholders(value: Any, replacement: Callable[[re.Match[str]], str]) -> Any:
+    def replaced(text: str) -> str:
+        return _PLACEHOLDER.sub(replacement, text) if MASK in text else text
+
+    return map_strings(value, replaced, replaced)
+
+
+def placeholders_in(value: Any) -> list[re.Match[str]]:
+    return list(_PLACEHOLDER.finditer(json.dumps(value, sort_keys=True)))
