@@ -38,7 +38,7 @@ def description_of(row: ParameterRow) -> str:
 
 
 def _rows(shape: Shape, path: str, around: tuple[object, ...]) -> Iterator[ParameterRow]:
-    """A recursive type is listed once: `around` has the meanings of the shapes that this one is within."""
+    """`around` identifies the enclosing shapes, so that a recursive type is listed once."""
     if not shape.has_parts or shape.meaning in around:
         return
     around = (*around, shape.meaning)

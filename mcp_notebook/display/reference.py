@@ -8,10 +8,21 @@ from mcp_notebook.catalog.selection import Selection
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.display.parameters import ParameterRow, description_of, parameter_rows
 from mcp_notebook.display.tools import badges, label
+from mcp_notebook.masking import plain
 from mcp_notebook.schema.properties import Properties
 from mcp_notebook.targets.cache import TypeCache
+from mcp_notebook.text.phrases import visible
 
-_CODE_OR_MARKUP = re.compile(r"(?P<code>(?<!`)`[^`\n|]+`(?!`))|[\\`*\[\]<>#|&~$]|(?<![^\W_])_|_(?![^\W_])")
+_SPECIAL = re.compile(
+    r"""
+      (?P<code> (?<!`) `[^`\n|]+` (?!`) )
+    | (?P<url> https?://[\w.~:/?#@!&+,;=%-]*[\w/#=-] )
+    | [\\`*\[\]<>#|&~$] | (?<![^\W_])_ | _(?![^\W_])
+    | :(?=//) | (?<=www)\.     # what a renderer would take for the start of a link
+    | ^[=-](?=[=-]*$)          # what would make a heading of the line above
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 def reference_page(selections: Sequence[Selection], types: TypeCache, properties: Properties) -> str:
@@ -24,7 +35,9 @@ def reference_page(selections: Sequence[Selection], types: TypeCache, properties
         for tool in selection.tools:
             blocks += _tool(catalog, tool)
             if tool.input:
-                declarations = types.module([Selection(catalog, (tool.name,))], properties).declarations
+                declarations = plain(
+                    types.module([Selection(catalog, (tool.name,))], properties).declarations
+                )
                 fence = _longer_than_any_backticks(declarations, 3)
                 blocks += ["### TypeScript", f"{fence}ts\n{declarations}{fence}"]
     return "\n\n".join(blocks) + "\n"
@@ -47,7 +60,7 @@ def _quoted(text: str) -> Iterator[str]:
 
 
 def _parameter(row: ParameterRow) -> list[str]:
-    names = [_code(text).replace("|", r"\|") for text in (row["parent"] + row["name"], row["type"])]
+    names = [_code_cell(text) for text in (row["parent"] + row["name"], row["type"])]
     return [*names, "yes" * row["required"], _cell(description_of(row))]
 
 
@@ -61,16 +74,30 @@ def _table(header: list[str], rows: list[list[str]]) -> str:
 
 
 def _text(line: str) -> str:
-    """Inline code stays code, and any other markup is escaped."""
-    return _CODE_OR_MARKUP.sub(lambda found: found["code"] or f"\\{found[0]}", line)
+    """Inline code stays code, a URL becomes a link, and any other markup is escaped."""
+
+    def escaped(found: re.Match[str]) -> str:
+        # A bare URL runs on to the next space, and would take in the backslash or backtick after it.
+        if found["url"]:
+            return f"<{found['url']}>"
+        return found["code"] or ("&lt;" if found[0] == "<" else f"\\{found[0]}")
+
+    # Control characters go first, since removing one later could join two backticks.
+    return _SPECIAL.sub(escaped, plain(line))
 
 
 def _cell(text: str) -> str:
     return _text(" ".join(text.split()))
 
 
+def _code_cell(text: str) -> str:
+    if "\\|" in text:  # renderers disagree on whether that ends a cell, even inside code
+        return _text(visible(text))
+    return _code(text).replace("|", r"\|")
+
+
 def _code(text: str) -> str:
-    ticks, text = _longer_than_any_backticks(text, 1), " ".join(text.split())
+    ticks, text = _longer_than_any_backticks(text, 1), visible(text)
     return f"{ticks} {text} {ticks}" if "`" in text or not text else f"`{text}`"
 
 

@@ -7,12 +7,14 @@ import pytest
 from markdown_it import MarkdownIt
 from nbclient import NotebookClient
 from nbconvert import HTMLExporter
+from nbconvert.filters.markdown_mistune import markdown2html_mistune
 from playwright.sync_api import expect
 
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.selection import Selection
 from mcp_notebook.display.reference import reference_page
 from mcp_notebook.display.tools import static_view
+from mcp_notebook.masking import plain
 from mcp_notebook.targets.cache import TypeCache
 from tests.support.explorer import DEMO, accessibility_faults, button, choose, downloaded, pane, show_pane
 from tests.support.lab import running_browser
@@ -102,6 +104,39 @@ def test_what_a_server_wrote_stays_text_in_markdown():
     html = MarkdownIt("commonmark").enable("table").render(text)
     assert [tag for tag in ("<script", "<img", 'javascript:1"') if tag in html] == []
     assert "<td><code>a|`b</code></td>" in html
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "See https://docs.example/<img src=x>",
+        "See https://docs.example/`<img src=x>`",
+        "See https://`<img src=x>` or HTTP://a.example/*![a](x)",
+        "See h\x01ttps://docs.example/`<img src=x>`",
+        "`\x01` `<img src=x>` `\x01`",
+        "a\\|<img src=x>",
+        "A heading\n---",
+    ],
+)
+def test_no_renderer_finds_markup_in_what_a_server_wrote(text):
+    field = {"enum": [text], "description": text, "default": text}
+    catalog = catalog_of(obj(**{text: field}), description=text, title=text)
+    page = plain(reference_page([Selection(catalog)], TypeCache(), "camel"))
+    for html in (MarkdownIt("commonmark").enable("table").render(page), markdown2html_mistune(page)):
+        assert ("<img" in html, html.count("<h2")) == (False, 1)
+
+
+def test_a_url_in_markdown_links_to_the_whole_of_it():
+    catalog = catalog_of(obj(), description="See https://docs.example/_a?b=1&c=2#d.")
+    html = markdown2html_mistune(reference_page([Selection(catalog)], TypeCache(), "camel"))
+    assert 'href="https://docs.example/_a?b=1&amp;c=2#d"' in html
+
+
+def test_each_choice_is_whole_in_markdown():
+    first, second = (f"{'long/' * 100}{end}" for end in "ab")
+    catalog = catalog_of(obj(kind={"enum": [first, second, "a", "a\u200b"]}))
+    page = reference_page([Selection(catalog)], TypeCache(), "camel")
+    assert rf'| `"{first}" \| "{second}" \| "a" \| "a\u200b"` |' in page
 
 
 def test_docs_refuses_another_kind_of_file(tmp_path):

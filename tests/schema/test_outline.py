@@ -11,6 +11,8 @@ CAT, DOG = {"$ref": "#/$defs/Cat"}, {"$ref": "#/$defs/Dog"}
     [
         ({}, "any"),
         ({"enum": ["a", 1]}, '"a" | 1'),
+        ({"enum": ["x" * 40 + "a", "x" * 40 + "b"]}, f'"{"x" * 40}a" | "{"x" * 40}b"'),
+        ({"enum": ["x" * 400, "y"]}, "string"),
         ({"type": "array", "items": {"type": ["string", "null"]}}, "(string | null)[]"),
         ({"anyOf": [CAT, {"type": "null"}]}, "Cat | null"),
         ({"type": "array", "items": {"oneOf": [CAT, DOG]}}, "(Cat | Dog)[]"),
