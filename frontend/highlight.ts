@@ -14,7 +14,8 @@ hljs.registerLanguage("plain", () => ({ contains: [] }));
 /** A token that spans lines, as a comment may, is closed and opened again at each break. */
 export function highlightedLines(lines: string[], language: string): string[] {
   const text = lines.join("\n");
-  const options = { language: text.length > LONGEST_HIGHLIGHTED ? "plain" : language };
+  const isPlain = text.length > LONGEST_HIGHLIGHTED || !hljs.getLanguage(language);
+  const options = { language: isPlain ? "plain" : language };
   const open: string[] = [];
   return hljs.highlight(text, options).value.split("\n").map((line) => {
     const start = open.join("");

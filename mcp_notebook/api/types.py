@@ -1,7 +1,5 @@
 """Finding tools, and their types as text."""
 
-from typing import Literal
-
 from mcp_notebook.api import session
 from mcp_notebook.catalog.search import ranked
 from mcp_notebook.catalog.selection import select
@@ -9,25 +7,23 @@ from mcp_notebook.display.found import Found
 from mcp_notebook.errors import UsageError
 from mcp_notebook.masking import plain
 from mcp_notebook.schema.properties import Properties
-from mcp_notebook.targets.exports import EXPORTS, export_name
+from mcp_notebook.targets.exports import find_target
 
 
 def declarations(
     *selectors: str,
-    language: Literal["typescript", "python"] = "typescript",
+    language: str = "typescript",
     compact: bool = False,
     properties: Properties | None = None,
     infer: bool = False,
 ) -> str:
     """The types of the selected tools, or of all: a `.d.ts`, a compact one for a model, or Python."""
-    name = export_name(language, "compact" if compact else None, properties)
+    target = find_target(language, "compact" if compact else None, properties=properties)
     if not all(isinstance(selector, str) for selector in selectors):
         raise UsageError("Each selector is a string. Unpack a list, as in declarations(*search(words)).")
     servers = session.servers.values()
     catalogs = [session.inferred_catalog(server) for server in servers] if infer else session.catalogs
-    return plain(
-        EXPORTS[name].write(session.types, select(catalogs, selectors), properties or session.properties)
-    )
+    return plain(target.write(session.types, select(catalogs, selectors), properties or session.properties))
 
 
 def search(words: str, limit: int = 10) -> list[str]:

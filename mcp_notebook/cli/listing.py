@@ -18,13 +18,14 @@ from mcp_notebook.text.values import pretty
 
 
 def types(parser: Parser, words: Sequence[str]) -> int:
-    """Print the types, in TypeScript or Python."""
+    """Print the types, in TypeScript or another --language."""
     add_type_options(parser)
     add_export_options(parser)
     if not {"python", "--compact"}.intersection(words):
         WORKER.warm_up()
     options, selections, failures = selected(parser, words)
-    return finish(exported(options, selections), options, selections, failures)
+    text, _ = exported(options, selections)
+    return finish(text, options, selections, failures)
 
 
 def openapi(parser: Parser, words: Sequence[str]) -> int:
@@ -38,7 +39,7 @@ def list_tools(parser: Parser, words: Sequence[str]) -> int:
     parser.add_argument("--format", choices=("text", "json"), help="json prints a tools/list answer")
     parser.add_argument("--search", metavar="WORDS", help="only the tools that match, the best first")
     parser.add_argument(
-        "--for", dest="provider", choices=list(PROVIDERS), help="as JSON, mended for this model provider"
+        "--for", dest="provider", choices=list(PROVIDERS), help="as JSON, repaired for this model provider"
     )
     options, selections, failures = selected(parser, words)
     found = ranked(selections, options.search or "")

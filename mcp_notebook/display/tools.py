@@ -12,8 +12,9 @@ from mcp_notebook.errors import GenerationError
 from mcp_notebook.masking import clip, shorten
 from mcp_notebook.schema.properties import Properties
 from mcp_notebook.targets.cache import TypeCache
+from mcp_notebook.targets.tool_list import schemas_of
 from mcp_notebook.text.names import camel
-from mcp_notebook.text.values import JsonObject, pretty
+from mcp_notebook.text.values import pretty
 
 MOST_LISTED = 60
 STATIC_SIZE = 100_000
@@ -27,11 +28,6 @@ def badges(tool: Tool) -> list[str]:
 
 def label(catalog: Catalog, tool: Tool) -> str:
     return f"{camel(catalog.server)}.{catalog.identifiers[tool.name]}"
-
-
-def schemas_of(tool: Tool) -> JsonObject:
-    fields = ("inputSchema", "outputSchema")
-    return {field: tool.definition[field] for field in fields if field in tool.definition}
 
 
 def schemas_text(tool: Tool) -> str:

@@ -10,7 +10,6 @@ from mcp_notebook.display.html import markdown
 from mcp_notebook.display.parameters import parameter_rows
 from mcp_notebook.display.tools import badges, label
 from mcp_notebook.errors import UnknownName
-from mcp_notebook.explorer.links import Links
 from mcp_notebook.explorer.panes import PANES, TYPESCRIPT_PANES
 from mcp_notebook.explorer.protocol import (
     Checks,
@@ -29,6 +28,7 @@ from mcp_notebook.schema.properties import Properties
 from mcp_notebook.schema.schema import Schema
 from mcp_notebook.targets.cache import TypeCache
 from mcp_notebook.targets.form import form_of
+from mcp_notebook.targets.links import Links
 from mcp_notebook.targets.providers.report import findings_of
 from mcp_notebook.targets.providers.table import PROVIDERS
 from mcp_notebook.targets.providers.tokens import tokens_of

@@ -8,10 +8,9 @@ from typing import Literal, TypeAlias
 from typing_extensions import TypedDict
 
 from mcp_notebook.display.parameters import ParameterRow
+from mcp_notebook.targets.links import Link, Note, Span
 
 OfferKind: TypeAlias = Literal["resource", "prompt"]
-Span: TypeAlias = tuple[int, int]
-"""A first and a last line, from 0."""
 
 
 class ToolEntry(TypedDict):
@@ -40,22 +39,6 @@ class PaneKind(TypedDict):
     option: str | None
     """Kinds that share a title share a pane, and the user chooses among them by this."""
     language: str
-
-
-class Link(TypedDict):
-    """A property or a named type, whose lines light up in every pane."""
-
-    name: str
-    pointer: str
-
-
-class Note(TypedDict):
-    link: int
-    target: str
-    """Whose rule it is: a language's, or a provider's."""
-    rule: str
-    sentence: str
-    loss: str | None
 
 
 class File(TypedDict):

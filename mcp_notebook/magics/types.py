@@ -16,7 +16,6 @@ from mcp_notebook.explorer.playground import Playground
 from mcp_notebook.explorer.subjects import Connected, Subject
 from mcp_notebook.magics.magic import Invocation, Magic, magic_parser
 from mcp_notebook.magics.words import split_words
-from mcp_notebook.masking import plain
 from mcp_notebook.text.phrases import counted
 
 TYPES = magic_parser(
@@ -32,7 +31,7 @@ Explore tools: their schemas, OpenAPI, TypeScript and Python, and a form to call
 With a language or a form it shows that text instead, and with -o it writes a file.
 
   %mcp_types github --compact
-  %mcp_types --language python -o mytools.py
+  %mcp_types -o mytools.py
   %mcp_types -o tools.html
 
 As %%mcp_types, the cell's body is selectors, or a JSON or YAML schema, tool or tool list to edit.
@@ -71,22 +70,15 @@ def types(given: Invocation) -> None:
 
 
 def _export(options: Options, selections: Sequence[Selection]) -> None:
-    from mcp_notebook.explorer.page import PAGES
-
     if not selections:
         raise UsageError(NOTHING_CONNECTED)
-    suffix = options.output.suffix.lower() if options.output else ""
-    if suffix in PAGES and not (options.language or options.form):
-        text = PAGES[suffix](selections, session.types, options.properties or session.properties)
-    else:
-        options.language = options.language or ("python" if suffix == ".py" else "typescript")
-        text = exported(options, selections)
+    text, syntax = exported(options, selections)
     if options.output:
-        write_output(options.output, plain(text))
+        write_output(options.output, text)
         count = sum(len(selection.tools) for selection in selections)
         session.console.tell(f"Wrote {counted(count, 'tool')} to {options.output}.")
     else:
-        session.console.show(code_block(text, options.language, len(text)))
+        session.console.show(code_block(text, syntax, len(text)))
     for problem in (problem for each in selections for tool in each.tools for problem in tool.problems):
         session.console.tell(f"Problem: {problem}")
 

@@ -12,7 +12,7 @@ _DEEPEST = 2
 
 
 def outline(shape: Shape, *, most_choices: int = MOST_CHOICES, depth: int = 0) -> str:
-    """Such as `string[] | null`. Choices are listed whole, or, if too many or too long, told by their type."""
+    """Such as `string[] | null`. Choices are listed whole. If they do not fit, their type is given."""
     if shape.is_any:
         return "any"
 

@@ -86,7 +86,7 @@ def test_search_follows_a_reconnect(github, tmp_path):
     [
         (lambda: search(["a"]), "search takes a string"),
         (lambda: declarations(search("issue")), r"declarations\(\*search"),
-        (lambda: declarations(language="rust"), "typescript or python"),
+        (lambda: declarations(language="rust"), "The language is .*typescript, python"),
         (lambda: declarations(language="python", compact=True), "not for both"),
         (lambda: declarations(language="python", properties="camel"), "always has wire names"),
     ],

@@ -1,13 +1,49 @@
 """The properties and named types of one tool, by which its panes are linked."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
 
-from mcp_notebook.explorer.protocol import Link
+from typing_extensions import TypedDict
+
+from mcp_notebook.schema.properties import Properties
 from mcp_notebook.targets.openapi.document import Document
-from mcp_notebook.targets.openapi.notes import Note
+from mcp_notebook.targets.openapi.notes import Note as MappingNote
 from mcp_notebook.text.values import steps_of
 
+Span: TypeAlias = tuple[int, int]
+"""A first and a last line, from 0."""
+
 _STEP_NAMES = {"items": "[]", "x-restItems": "[]", "additionalProperties": ".*"}
+_LOST_IN = {"typescript": "not in the type", "both": "not in OpenAPI or the type", None: None}
+_RENAMING_RULES = ("camel-case", "wire-name")
+
+
+class Link(TypedDict):
+    """A property or a named type, whose lines light up in every pane."""
+
+    name: str
+    pointer: str
+
+
+class Note(TypedDict):
+    link: int
+    target: str
+    """Whose rule it is: a language's, or a provider's."""
+    rule: str
+    sentence: str
+    loss: str | None
+
+
+class Linked(NamedTuple):
+    """A target's text for one tool, with a span for each link."""
+
+    text: str
+    spans: list[Span | None]
+    notes: Sequence[Note] = ()
+
+
+def spans_of(pointers: Sequence[str], known: Mapping[str, Span]) -> list[Span | None]:
+    return [known.get(nearest(pointer, known) or "?") for pointer in pointers]
 
 
 def nearest(pointer: str, known: Container[str]) -> str | None:
@@ -20,7 +56,7 @@ def nearest(pointer: str, known: Container[str]) -> str | None:
 class Links:
     def __init__(self, document: Document) -> None:
         [operation] = document.operations
-        grouped: dict[tuple[str, str], list[Note]] = {}
+        grouped: dict[tuple[str, str], list[MappingNote]] = {}
         for note in document.notes(operation):
             side = steps_of(note.schema_pointer)[0]  # one definition may serve the input and the output
             grouped.setdefault((_member(note.openapi_pointer)[0], side), []).append(note)
@@ -33,6 +69,21 @@ class Links:
         ]
         self.schema_pointers = [link["pointer"] for link in self.all]
         self._by_pointer = {pointer: at for at, pointer in reversed(list(enumerate(self.schema_pointers)))}
+
+    def mapping_notes(self, properties: Properties) -> list[Note]:
+        """The rules that made the OpenAPI document and its TypeScript."""
+        return [
+            Note(
+                link=at,
+                target="TypeScript",
+                rule=note.rule.name,
+                sentence=note.sentence,
+                loss=_LOST_IN[note.rule.loss],
+            )
+            for at, notes in enumerate(self.notes)
+            for note in notes
+            if properties == "camel" or note.rule.name not in _RENAMING_RULES
+        ]
 
     def around(self, pointer: str) -> int:
         """The link that a pointer into the tool's definition belongs to."""

@@ -2,7 +2,7 @@
 
 import json
 
-from mcp_notebook.explorer.protocol import Span
+from mcp_notebook.targets.links import Span
 from mcp_notebook.text.values import Json, entries_of, pointer_to, strict_json
 
 _ONE_LINE = 48

@@ -1,0 +1,23 @@
+"""The OpenAPI document as a target."""
+
+from mcp_notebook.catalog.selection import Selection
+from mcp_notebook.schema.properties import Properties
+from mcp_notebook.targets.cache import TypeCache
+from mcp_notebook.targets.json_lines import JsonLines
+from mcp_notebook.targets.links import Linked, Links, spans_of
+from mcp_notebook.targets.target import Target
+from mcp_notebook.text.values import pretty
+
+
+def _write_linked(types: TypeCache, tool: Selection, properties: Properties, links: Links) -> Linked:
+    lines = JsonLines(types.document([tool]).json)
+    return Linked(lines.text, spans_of(links.openapi_pointers, lines.spans), links.mapping_notes("wire"))
+
+
+OPENAPI = Target(
+    title="OpenAPI",
+    syntax="json",
+    suffix=".openapi.json",
+    write=lambda types, selections, _: pretty(types.document(selections).json),
+    write_linked=_write_linked,
+)

@@ -1,0 +1,54 @@
+"""Each provider's format as a target."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from mcp_notebook.catalog.selection import Selection
+from mcp_notebook.schema.properties import Properties
+from mcp_notebook.targets.cache import TypeCache
+from mcp_notebook.targets.json_lines import JsonLines
+from mcp_notebook.targets.links import Linked, Links, Note, spans_of
+from mcp_notebook.targets.providers.repair import mend
+from mcp_notebook.targets.providers.table import Provider
+from mcp_notebook.targets.target import Target
+from mcp_notebook.text.values import pretty
+
+
+def provider_target(provider: Provider) -> Target:
+    return Target(
+        title="Model",
+        syntax="json",
+        suffix=f".{provider.name}.json",
+        write=partial(_write, provider),
+        write_linked=partial(_write_linked, provider),
+    )
+
+
+def _write(
+    provider: Provider, types: TypeCache, selections: Sequence[Selection], properties: Properties
+) -> str:
+    tools = ((each.catalog.server, tool) for each in selections for tool in each.tools if tool.input)
+    return pretty([mend(server, tool, provider).definition for server, tool in tools])
+
+
+def _write_linked(
+    provider: Provider, types: TypeCache, tool: Selection, properties: Properties, links: Links
+) -> Linked:
+    repaired = mend(tool.catalog.server, tool.tools[0], provider)
+    lines = JsonLines(repaired.definition)
+    sources = [link.source for link in reversed(repaired.links)]  # of several copies, the first is lit
+    places = spans_of([link.target for link in reversed(repaired.links)], lines.spans)
+    known = {source: span for source, span in zip(sources, places, strict=True) if span}
+    loss = f"not enforced by {provider.title}"
+    notes = [
+        Note(
+            link=links.around(link.source),
+            target=provider.title,
+            rule=rule,
+            sentence=sentence,
+            loss=loss if is_loss else None,
+        )
+        for link in repaired.links
+        for rule, sentence, is_loss in link.changes
+    ]
+    return Linked(lines.text, [known.get(pointer) for pointer in links.schema_pointers], notes)
