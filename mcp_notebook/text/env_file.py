@@ -17,8 +17,8 @@ _SPACE = r"[^\S\n]"
 _BLANK_LINES = re.compile(r"(?:\s++|#.*+)*+")
 _ASSIGNMENT = re.compile(
     rf"""(?:export{_SPACE}+)? (?P<name>[\w.:/-]++) {_SPACE}*+ =
-    (?: {_SPACE}*+ '(?P<single>(?:[^']|(?<=\\)')*?)' {_SPACE}*+ (?:\#.*)?
-      | {_SPACE}*+ "(?P<double>(?:[^"]|(?<=\\)")*?)" {_SPACE}*+ (?:\#.*)?
+    (?: {_SPACE}*+ '(?P<single>(?:[^']|(?<=\\)')*?)' (?:{_SPACE}++\#.*|{_SPACE}*+)
+      | {_SPACE}*+ "(?P<double>(?:[^"\\]|\\[\s\S])*\\?)" (?:{_SPACE}++\#.*|{_SPACE}*+)
       | (?!{_SPACE}*+['"]) (?P<bare>.*?) (?:{_SPACE}\#.*)?
     )$""",
     re.VERBOSE | re.MULTILINE,

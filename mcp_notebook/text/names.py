@@ -11,7 +11,7 @@ from functools import lru_cache
 from mcp_notebook.masking import clip
 
 _SEPARATORS = re.compile(r"[-_./\\\s]+")
-_HUMPS = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CASE_BOUNDARIES = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _LEADING_CAPITALS = re.compile(r"^[A-Z]+(?=[A-Z][a-z]{2})|^[A-Z]+|^.")
 _FIRST_LETTER = re.compile(r"[^\W\d_]")
 
@@ -29,7 +29,7 @@ def _words(name: str) -> list[str]:
 
 def words_of(name: str) -> list[str]:
     """`getHTTPStatus` and `get_HTTP-Status` both have the words `get`, `HTTP` and `Status`."""
-    return [part for word in _words(name.replace("$", "")) for part in _HUMPS.split(word)]
+    return [part for word in _words(name.replace("$", "")) for part in _CASE_BOUNDARIES.split(word)]
 
 
 def _legal(identifier: str) -> str:
@@ -78,17 +78,17 @@ def fingerprint(text: str) -> str:
 
 
 def distinct_names(names: Iterable[str], convert: Callable[[str], str]) -> dict[str, str]:
-    """Convert each name, keeping apart those that would meet.
+    """Convert each name, and resolve collisions such as `get_user` with `get-user`.
 
-    A name that has to give way is told apart by its own spelling, never by its position, so
-    that no later change to the list can make it mean something else.
+    A colliding name keeps its own spelling or gets a hash of it, never a position, so adding or
+    reordering names cannot make an identifier mean another name.
     """
-    meeting: dict[str, list[str]] = defaultdict(list)
+    colliding: dict[str, list[str]] = defaultdict(list)
     for name in names:
-        meeting[convert(name)].append(name)
-    chosen = {group[0]: wanted for wanted, group in meeting.items() if len(group) == 1}
-    taken = set(meeting)
-    for wanted, group in sorted(item for item in meeting.items() if len(item[1]) > 1):
+        colliding[convert(name)].append(name)
+    chosen = {group[0]: wanted for wanted, group in colliding.items() if len(group) == 1}
+    taken = set(colliding)
+    for wanted, group in sorted(item for item in colliding.items() if len(item[1]) > 1):
         for name in sorted(group):
             candidate = name if is_identifier(name) else f"{wanted}_{fingerprint(name)[:4]}"
             while name != wanted and candidate in taken:
@@ -99,7 +99,7 @@ def distinct_names(names: Iterable[str], convert: Callable[[str], str]) -> dict[
 
 
 def spelling_table(names: Iterable[str], *spellings: Callable[[str], str]) -> dict[str, str]:
-    """Every way to spell one of the names, leaving out the ways that could mean two."""
+    """Every way to spell one of the names, leaving out ambiguous spellings."""
     names = list(names)
     meanings: dict[str, set[str]] = defaultdict(set)
     for name in names:

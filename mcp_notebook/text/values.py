@@ -96,5 +96,5 @@ def sendable(value: Json) -> Json:
 
 
 def brief(value: Json, limit: int = 60) -> str:
-    """A value as it appears in a sentence."""
+    """A value's JSON, cut short for use in a message."""
     return clip(json.dumps(value, ensure_ascii=False), limit)

@@ -29,6 +29,8 @@ def parsed(text):
         (r'"C:\\temp\\new"', r"C:\temp\new"),
         (r'"one\ntwo \"2\" \${HOST} \d"', 'one\ntwo "2" ${HOST} \\d'),
         ('"one\n# two" # a comment', "one\n# two"),
+        (r'"say \" #1"', 'say " #1'),
+        (r'"C:\temp\"', "C:\\temp\\"),
         ('{"a": {"b": 1}}', '{"a": {"b": 1}}'),
         ("https://${HOST}/", "https://example.com/"),
         ("${EMPTY}", ""),

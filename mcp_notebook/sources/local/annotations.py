@@ -16,7 +16,7 @@ UNSUPPORTED = (pydantic.PydanticUserError, pydantic.PydanticUndefinedAnnotation,
 
 
 class _PlainSchemas(GenerateJsonSchema):
-    """What a person would have written: no titles that repeat a name, and a Decimal as a number."""
+    """Leaves out titles that repeat a name, and describes a Decimal as a number."""
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
@@ -43,9 +43,9 @@ class _PlainSchemas(GenerateJsonSchema):
 
 
 def adapter_for(annotation: Any) -> pydantic.TypeAdapter[Any]:
-    _admit_typed_dicts(annotation, set())
+    _backport_typed_dicts(annotation, set())
     with warnings.catch_warnings():
-        # An alias means nothing to an annotation that is tried alone, but will to its parameter.
+        # pydantic warns of `Field(alias=…)` outside a model, and we check each annotation on its own.
         warnings.filterwarnings("ignore", message=".*attribute with value")
         return pydantic.TypeAdapter(annotation)
 
@@ -53,15 +53,15 @@ def adapter_for(annotation: Any) -> pydantic.TypeAdapter[Any]:
 def schema_of(adapter: pydantic.TypeAdapter[Any], mode: JsonSchemaMode) -> JsonObject:
     schema = adapter.json_schema(mode=mode, schema_generator=_PlainSchemas)
     schema.pop("title", None)
-    if set(schema) == {"$ref", "$defs"}:  # a recursive model; the old protocol wants `type` on top
+    if set(schema) == {"$ref", "$defs"}:  # a recursive model; older protocols need a top-level `type`
         schema["type"] = schema["$defs"][schema["$ref"].rpartition("/")[2]].get("type", "object")
     return schema
 
 
-def _admit_typed_dicts(annotation: Any, seen: set[type]) -> None:
-    """Before Python 3.12 pydantic refuses `typing.TypedDict`, so each is given a twin that it takes."""
+def _backport_typed_dicts(annotation: Any, seen: set[type]) -> None:
+    """Before Python 3.12 pydantic refuses `typing.TypedDict`, so each gets a `typing_extensions` copy."""
     for argument in typing.get_args(annotation):
-        _admit_typed_dicts(argument, seen)
+        _backport_typed_dicts(argument, seen)
     is_typed_dict = typing.is_typeddict(annotation)
     is_record = isinstance(annotation, type) and (is_typed_dict or dataclasses.is_dataclass(annotation))
     if not is_record or annotation in seen:
@@ -69,14 +69,14 @@ def _admit_typed_dicts(annotation: Any, seen: set[type]) -> None:
     seen.add(annotation)
     hints = typing.get_type_hints(annotation, localns={annotation.__name__: annotation}, include_extras=True)
     for hint in hints.values():
-        _admit_typed_dicts(hint, seen)
+        _backport_typed_dicts(hint, seen)
     if is_typed_dict and sys.version_info < (3, 12):
         required = annotation.__required_keys__
         optional: Any = typing.NotRequired
         is_marked = {k: typing.get_origin(v) in (typing.Required, optional) for k, v in hints.items()}
         fields = {k: v if k in required or is_marked[k] else optional[v] for k, v in hints.items()}
-        twin = typing_extensions.TypedDict(annotation.__name__, fields)  # type: ignore[misc]
-        twin.__doc__ = annotation.__doc__
+        copy = typing_extensions.TypedDict(annotation.__name__, fields)  # type: ignore[misc]
+        copy.__doc__ = annotation.__doc__
         annotation.__get_pydantic_core_schema__ = staticmethod(
-            lambda _, handler: handler.generate_schema(twin)
+            lambda _, handler: handler.generate_schema(copy)
         )

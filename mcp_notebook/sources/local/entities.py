@@ -33,7 +33,7 @@ def read_entity(type_name: str, given: Any) -> Entity:
             raise UsageError(f"{type_name} has no setting {key}. {suggestion(str(key), _SETTINGS)}")
     rows = rows_of(settings.get("records"), type_name)
     if settings.get("model"):
-        rows, schema = _modelled(type_name, rows, settings["model"])
+        rows, schema = _validated(type_name, rows, settings["model"])
     else:
         schema = infer_schema(rows) if rows else {"type": "object"}
     fields = schema.setdefault("properties", {})
@@ -48,11 +48,11 @@ def read_entity(type_name: str, given: Any) -> Entity:
     name_field = field("name", "name", "title", f"{snake(type_name)}_name", "label", "index")
     id_field = field("id", "id", "_id", f"{snake(type_name)}_id", "key", "slug", "code")
     if id_field is None:
-        id_field = name_field if name_field and _identifies(rows, name_field) else "id"
+        id_field = name_field if name_field and _is_unique(rows, name_field) else "id"
         if id_field == "id":
             rows = [{"id": number} | row for number, row in enumerate(rows, start=1)]
             schema["properties"] = {"id": {"type": "integer"}} | fields
-    if not _identifies(rows, id_field):
+    if not _is_unique(rows, id_field):
         raise UsageError(
             f"The field {id_field} cannot identify a {type_name}: some values are missing or repeated. "
             'Name another with {"records": …, "id": "FIELD"}.'
@@ -65,11 +65,11 @@ def read_entity(type_name: str, given: Any) -> Entity:
     return Entity(type_name, description, rows, schema, id_field, name_field, content_field)
 
 
-def _identifies(rows: list[JsonObject], field: str) -> bool:
+def _is_unique(rows: list[JsonObject], field: str) -> bool:
     return len({str(row[field]) for row in rows if row.get(field) is not None}) == len(rows)
 
 
-def _modelled(type_name: str, rows: list[JsonObject], model: Any) -> tuple[list[JsonObject], JsonObject]:
+def _validated(type_name: str, rows: list[JsonObject], model: Any) -> tuple[list[JsonObject], JsonObject]:
     from pydantic import ValidationError
 
     from mcp_notebook.sources.local.annotations import UNSUPPORTED, adapter_for, schema_of

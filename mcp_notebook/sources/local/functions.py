@@ -18,7 +18,7 @@ from mcp_notebook.client.waiting import KERNEL
 from mcp_notebook.errors import SchemaError, ValidationIssue
 from mcp_notebook.results.reply import Reply, text_block
 from mcp_notebook.sources.local.annotations import UNSUPPORTED, adapter_for, schema_of
-from mcp_notebook.sources.local.toolbox import Refusal, ServedTool
+from mcp_notebook.sources.local.toolbox import ServedTool, ToolFailure
 from mcp_notebook.text.conversion import is_table, plain_json, rows_of
 from mcp_notebook.text.values import Json, JsonObject
 
@@ -41,7 +41,7 @@ class FunctionTool:
         self._input_schema = input_schema or schema_of(adapter_for(self._arguments), "validation")
         returns = self._signature.return_annotation
         is_described = returns not in (_EMPTY, None, "None", Any, Reply)
-        self._returns = self._checked("return value", returns, "serialization")[1] if is_described else None
+        self._returns = self._resolved("return value", returns, "serialization")[1] if is_described else None
 
     def served(
         self, name: str | None = None, annotations: JsonObject | None = None, *, on_kernel: bool = True
@@ -65,7 +65,7 @@ class FunctionTool:
         except (OSError, TypeError):
             return None
 
-    def _checked(self, what: str, annotation: Any, mode: Any) -> tuple[Any, pydantic.TypeAdapter[Any]]:
+    def _resolved(self, what: str, annotation: Any, mode: Any) -> tuple[Any, pydantic.TypeAdapter[Any]]:
         """The annotation with any quoted names resolved, and its adapter."""
         holder = types.SimpleNamespace(__annotations__={"value": annotation})
         scope = getattr(inspect.unwrap(self._function), "__globals__", {})
@@ -103,29 +103,28 @@ class FunctionTool:
         annotation: Any = Any
         try:
             if parameter.annotation is not _EMPTY:
-                annotation = self._checked(f"parameter {parameter.name}", parameter.annotation, "validation")[
-                    0
-                ]
+                what = f"parameter {parameter.name}"
+                annotation, _ = self._resolved(what, parameter.annotation, "validation")
         except SchemaError:
             if not self._has_own_schema:
                 raise
-        bare, *notes = (
+        bare, *metadata = (
             typing.get_args(annotation) if typing.get_origin(annotation) is Annotated else [annotation]
         )
         documented = (p.description for p in self._docstring.params if p.arg_name == parameter.name)
-        description = next((note for note in notes if isinstance(note, str)), next(documented, None))
-        # Ours comes first, so that whatever the author's own Field says wins.
-        ours: dict[str, Any] = {"alias": parameter.name} | (
-            {"description": description} if description else {}
-        )
+        description = next((item for item in metadata if isinstance(item, str)), next(documented, None))
+        inferred: dict[str, Any] = {"alias": parameter.name}
+        if description:
+            inferred["description"] = description
         if _is_nullable(bare):
-            ours["default"] = None
-        theirs = [parameter.default] if isinstance(parameter.default, FieldInfo) else []
-        if any(getattr(note, "default_factory", None) for note in (*notes, *theirs)):
-            ours.pop("default", None)
+            inferred["default"] = None
+        declared = [parameter.default] if isinstance(parameter.default, FieldInfo) else []
+        if any(getattr(item, "default_factory", None) for item in (*metadata, *declared)):
+            inferred.pop("default", None)
         annotate: Any = Annotated
-        annotated = annotate[bare, pydantic.Field(**ours), *notes, *theirs]
-        return annotated if theirs or parameter.default is _EMPTY else (annotated, parameter.default)
+        # The inferred Field comes first, so that the author's own Field overrides it.
+        annotated = annotate[bare, pydantic.Field(**inferred), *metadata, *declared]
+        return annotated if declared or parameter.default is _EMPTY else (annotated, parameter.default)
 
     async def _run(self, arguments: JsonObject, *, on_kernel: bool) -> JsonObject:
         function = self._function
@@ -155,8 +154,8 @@ class FunctionTool:
         try:
             model = self._arguments.model_validate_json(json.dumps(arguments))
         except pydantic.ValidationError as error:
-            faults = (ValidationIssue(tuple(each["loc"]), each["msg"]) for each in error.errors())
-            raise Refusal("; ".join(map(str, faults))) from error
+            issues = (ValidationIssue(tuple(each["loc"]), each["msg"]) for each in error.errors())
+            raise ToolFailure("; ".join(map(str, issues))) from error
         positional, named = [], dict(model.model_extra or {})
         for field, parameter in zip(type(model).model_fields, self._parameters, strict=True):
             is_plain_default = parameter.default is not _EMPTY and not isinstance(
@@ -178,13 +177,13 @@ class FunctionTool:
         elif value is None or isinstance(value, str):
             return {"content": [] if value is None else [text_block(value)]}
         elif isinstance(value, pydantic.BaseModel):
-            value = value.model_dump(by_alias=True)  # as a result, it has its computed fields
+            value = value.model_dump(by_alias=True)  # includes its computed fields
         elif is_table(value):
             value = rows_of(value, self._name)
-        faults: list[ValidationIssue] = []
-        data = plain_json(value, faults, ("result",))
-        if faults:
-            raise Refusal(f"{self._name} ran, but {faults[0]}")
+        issues: list[ValidationIssue] = []
+        data = plain_json(value, issues, ("result",))
+        if issues:
+            raise ToolFailure(f"{self._name} ran, but {issues[0]}")
         return structured(data)
 
 

@@ -30,8 +30,8 @@ def in_process(server: object) -> InProcess | None:
 
 
 @cache
-def _their_loop() -> asyncio.AbstractEventLoop:
-    """Apart from our own, so that a tool which blocks stops neither its time-out nor other servers."""
+def _servers_loop() -> asyncio.AbstractEventLoop:
+    """A loop apart from the client's, so that a tool which blocks still times out."""
     loop = getattr(asyncio, "ProactorEventLoop", asyncio.SelectorEventLoop)()
     threading.Thread(target=loop.run_forever, name="mcp-notebook-objects", daemon=True).start()
     return loop
@@ -58,9 +58,9 @@ class _Serving:
 
     async def __call__(self, read_stream: Any, write_stream: Any) -> None:
         async with write_stream:
-            await _on(_their_loop(), self._serve(asyncio.get_running_loop(), read_stream, write_stream))
+            await _on(_servers_loop(), self._serve(asyncio.get_running_loop(), read_stream, write_stream))
 
-    async def _serve(self, ours: asyncio.AbstractEventLoop, read_stream: Any, write_stream: Any) -> None:
+    async def _serve(self, client: asyncio.AbstractEventLoop, read_stream: Any, write_stream: Any) -> None:
         import anyio
         from mcp.shared.memory import create_client_server_memory_streams
 
@@ -72,9 +72,9 @@ class _Serving:
                 create_client_server_memory_streams() as ((answers, requests), server_end),
                 anyio.create_task_group() as tasks,
             ):
-                tasks.start_soon(_forward, lambda: _on(ours, read_stream.receive()), requests.send)
-                tasks.start_soon(_forward, answers.receive, lambda sent: _on(ours, write_stream.send(sent)))
+                tasks.start_soon(_forward, lambda: _on(client, read_stream.receive()), requests.send)
+                tasks.start_soon(_forward, answers.receive, lambda sent: _on(client, write_stream.send(sent)))
                 await self.low_level.run(*server_end, self.low_level.create_initialization_options())
                 tasks.cancel_scope.cancel()
         except* anyio.BrokenResourceError:
-            pass  # it was disconnected with a message on its way
+            pass  # disconnected while a message was in flight

@@ -9,7 +9,7 @@ from mcp_notebook.errors import UsageError
 from mcp_notebook.schema.schema import Schema
 from mcp_notebook.sources.local.entities import Entity, read_entity
 from mcp_notebook.sources.local.functions import structured
-from mcp_notebook.sources.local.toolbox import Refusal, ServedTool
+from mcp_notebook.sources.local.toolbox import ServedTool, ToolFailure
 from mcp_notebook.text.names import snake, suggestion
 from mcp_notebook.text.values import Json, JsonObject, type_names
 
@@ -47,7 +47,7 @@ def record_tools(types: Mapping[str, Any], aliases: Mapping[str, str]) -> list[S
     return list(tools.values())
 
 
-def _closed(properties: JsonObject, required: list[str]) -> JsonObject:
+def _closed_object(properties: JsonObject, required: list[str]) -> JsonObject:
     return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 
 
@@ -56,7 +56,7 @@ def _without(record: JsonObject, field: str | None) -> JsonObject:
 
 
 def _content_of(entity: Entity) -> str | None:
-    """The field that lists leave out. One that also names the record is never left out."""
+    """The long text field, which lists leave out, unless it is also the record's id or name."""
     is_separate = entity.content_field not in (entity.id_field, entity.name_field)
     return entity.content_field if is_separate else None
 
@@ -112,7 +112,7 @@ def _query_tool(entity: Entity) -> ServedTool:
     definition = {
         "name": f"query_{snake(entity.type).strip('_')}",
         "description": f"Get one {entity.type} by its {by}. {entity.description}".strip(),
-        "inputSchema": _closed(properties, ["id"]),
+        "inputSchema": _closed_object(properties, ["id"]),
         "outputSchema": _record_schema(entity),
         "annotations": _READ_ONLY,
     }
@@ -126,11 +126,11 @@ def _find(entity: Entity, wanted: str) -> JsonObject:
             found = [row for row in entity.rows if fold(_text(row.get(field))) == fold(wanted)]
             if found[1:]:
                 titles = ", ".join(_title(entity, row) for row in found[:10])
-                raise Refusal(f"More than one {entity.type} is called {wanted}. Give an id: {titles}")
+                raise ToolFailure(f"More than one {entity.type} is called {wanted}. Give an id: {titles}")
             if found:
                 return found[0]
     known = [_text(row[field]) for field in fields[::-1] for row in entity.rows[:2_000] if row.get(field)]
-    raise Refusal(f"There is no {entity.type} {wanted}. {suggestion(wanted, known)}")
+    raise ToolFailure(f"There is no {entity.type} {wanted}. {suggestion(wanted, known)}")
 
 
 def _filters(entity: Entity) -> dict[str, tuple[str, JsonObject]]:
@@ -185,8 +185,8 @@ def _list_tool(entity: Entity) -> ServedTool:
     definition = {
         "name": f"list_{snake(entity.type).strip('_')}",
         "description": f"List or search the {entity.type} records{by}. {entity.description}".strip(),
-        "inputSchema": _closed({name: schema for name, (_, schema) in filters.items()} | _PAGING, []),
-        "outputSchema": _closed(result, list(result)) | definitions,
+        "inputSchema": _closed_object({name: schema for name, (_, schema) in filters.items()} | _PAGING, []),
+        "outputSchema": _closed_object(result, list(result)) | definitions,
         "annotations": _READ_ONLY,
     }
     return ServedTool(definition, list_rows)
@@ -194,14 +194,14 @@ def _list_tool(entity: Entity) -> ServedTool:
 
 def _matches(row: JsonObject, wanted: JsonObject, words: list[str]) -> bool:
     for field, value in wanted.items():
-        held = row.get(field)
-        if not any(_is_meant(each, value) for each in (held if isinstance(held, list) else [held])):
+        stored = row.get(field)
+        if not any(_equals(each, value) for each in (stored if isinstance(stored, list) else [stored])):
             return False
     text = " ".join(_text(value) for value in row.values() if value is not None).casefold() if words else ""
     return all(word in text for word in words)
 
 
-def _is_meant(held: Json, wanted: Json) -> bool:
-    """A date also finds the times on that day, which is how pandas keeps its dates."""
+def _equals(stored: Json, wanted: Json) -> bool:
+    """`2024-01-31` also equals any time on that day, as pandas stores a date as a timestamp."""
     is_date = isinstance(wanted, str) and _DATE.fullmatch(wanted)
-    return bool(held == wanted or (is_date and isinstance(held, str) and held.startswith(f"{wanted}T")))
+    return bool(stored == wanted or (is_date and isinstance(stored, str) and stored.startswith(f"{wanted}T")))

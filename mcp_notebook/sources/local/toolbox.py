@@ -20,8 +20,8 @@ class ServedTool:
     """From arguments to a raw result."""
 
 
-class Refusal(Exception):
-    """A tool's own way to fail, whose message is shown with no exception's name before it."""
+class ToolFailure(Exception):
+    """An expected failure. The result holds its message alone, without the exception's name."""
 
 
 async def report_progress(done: float, total: float, message: str) -> None:
@@ -44,6 +44,7 @@ class Toolbox:
         self.tools = self.tools | added if keep_others else added
 
     async def announce(self) -> None:
+        """Tell the client that the list of tools has changed."""
         from mcp.server.subscriptions import ToolsListChanged
 
         if self._bus:
@@ -76,9 +77,9 @@ class Toolbox:
         _context.set(context)
         try:
             if params.name not in self.tools:
-                raise Refusal(f"There is no tool {params.name} any more.")
+                raise ToolFailure(f"There is no tool {params.name} any more.")
             raw = await self.tools[params.name].run(params.arguments or {})
-        except Refusal as error:
+        except ToolFailure as error:
             raw = failure(str(error))
         except Exception as error:
             raw = failure(f"{type(error).__name__}: {error}")

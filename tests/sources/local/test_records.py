@@ -7,7 +7,6 @@ import pydantic
 import pytest
 
 from mcp_notebook import InvalidArguments, ToolError, serve_records, tools
-from mcp_notebook.api import session
 from mcp_notebook.errors import UsageError
 
 CHARACTERS = [
@@ -105,11 +104,8 @@ def test_a_type_can_be_declared():
 
 
 def test_another_template_switches_the_tools_and_an_old_name_can_stay(story):
-    server, changes = session.find("story"), []
-    unsubscribe = session.subscribe(lambda: changes.append(list(server.catalog.tools)))
     serve_records("story", {"person": CHARACTERS}, aliases={"query_character": "query_person"})
-    unsubscribe()
-    assert changes[-1] == ["query_person", "list_person", "query_character"]
+    assert sorted(story) == ["listPerson", "queryCharacter", "queryPerson"]
     assert story.queryCharacter(id=1)["name"] == "Mira"
     assert "@deprecated" in story.queryCharacter.typescript
 

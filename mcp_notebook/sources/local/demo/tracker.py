@@ -21,7 +21,7 @@ from mcp_notebook.sources.local.demo.models import (
     State,
     Thread,
 )
-from mcp_notebook.sources.local.toolbox import Refusal, report_progress
+from mcp_notebook.sources.local.toolbox import ToolFailure, report_progress
 
 Title = Annotated[str, Field(min_length=1, max_length=200, examples=["Crash on save"])]
 
@@ -75,7 +75,7 @@ class Tracker:
     def get_issue(self, issue_number: IssueNumber) -> Issue:
         """Read one issue. A number that no issue has makes this tool fail."""
         if issue_number > len(self.issues):
-            raise Refusal(f"There is no issue {issue_number}. The last one is {len(self.issues)}.")
+            raise ToolFailure(f"There is no issue {issue_number}. The last one is {len(self.issues)}.")
         return self.issues[issue_number - 1]
 
     def list_issues(
