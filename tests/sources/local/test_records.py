@@ -105,7 +105,7 @@ def test_a_type_can_be_declared():
 
 def test_another_template_switches_the_tools_and_an_old_name_can_stay(story):
     serve_records("story", {"person": CHARACTERS}, aliases={"query_character": "query_person"})
-    assert sorted(story) == ["listPerson", "queryCharacter", "queryPerson"]
+    assert list(story) == ["query_person", "list_person", "query_character"]
     assert story.queryCharacter(id=1)["name"] == "Mira"
     assert "@deprecated" in story.queryCharacter.typescript
 
