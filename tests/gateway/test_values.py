@@ -182,3 +182,23 @@ def test_run_infers_from_a_snapshot(people, tmp_path):
         "console.log((await tools.people.person({ id: 1 })).fullName);"
     )
     assert cli("run", script, tmp_path / "people.json", "--infer").stdout == "Ada\n"
+
+
+def test_a_script_is_the_main_module_and_what_it_imports_is_not(tmp_path):
+    (tmp_path / "lib.ts").write_text("console.log(import.meta.main);")
+    (tmp_path / "job.ts").write_text(
+        '#!/usr/bin/env deno\nimport "./lib.ts";\nconsole.log(import.meta.main);\nthrow 1;'
+    )
+    assert cli("run", tmp_path / "job.ts", "--demo").stdout.split() == ["false", "true"]
+    assert run_typescript("export default import.meta.main") is True
+
+
+def test_the_logs_typescript_makes_the_same_call(kernel):
+    kernel.run(
+        "import mcp_notebook\nseen = []\n"
+        "@mcp_notebook.tool\ndef keep(id: int, by: dict[str, list[float]]): seen.append((id, by))\n"
+        f"tools.local.keep(id={ID}, by={{'__proto__': [1.5], 'none': []}})"
+    )
+    shown = kernel.run("%mcp_log --last 1 --messages").text
+    kernel.run(shown[shown.index("%%mcp_ts") : shown.index("console.log(result);")])
+    assert kernel.run("len(seen), seen[0] == seen[1]").text == "(2, True)"

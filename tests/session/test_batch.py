@@ -20,6 +20,7 @@ from mcp_notebook.errors import McpNotebookWarning, UsageError
 from mcp_notebook.session import mapping
 from tests.support.batch_server import Batches
 from tests.support.http_servers import UnrulyHandler, unruly_http
+from tests.support.results import answering, as_json, records, texts
 from tests.support.tools import ROOT, eventually, is_running
 
 SERVER = [sys.executable, "-S", str(ROOT / "tests/support/batch_server.py")]
@@ -36,17 +37,13 @@ def numbered(*numbers):
     return [{"n": n} for n in numbers]
 
 
-def records(frame):
-    return frame.astype(object).where(frame.notna(), None).to_dict("records")
-
-
 def test_each_row_has_its_result_or_its_error_in_order(s, capsys):
     batch = s.square.map(numbered(2, 13, 4))
     assert (batch[0]["square"], type(batch[1]), batch[2]["square"]) == (4, ToolError, 16)
     assert (batch.failed, batch.failed.rows) == ([batch[1]], [{"n": 13}])
     assert records(batch.to_frame()) == [
         {"n": 2, "square": 4, "error": None},
-        {"n": 13, "square": None, "error": "ToolError: tools.s.square failed: unlucky"},
+        {"n": 13, "square": None, "error": "unlucky (ToolError)"},
         {"n": 4, "square": 16, "error": None},
     ]
     assert batch.to_frame()["square"].dtype == "Int64"
@@ -82,10 +79,64 @@ def test_a_result_that_is_no_object_has_a_column_and_no_rows_make_an_empty_frame
     assert list(s.square.map([]).to_frame()) == ["error"]
 
 
-def test_sorting_a_batch_does_not_part_results_from_their_rows(s):
-    batch = s.square.map(numbered(3, 2))
-    batch.sort(key=lambda result: result["square"])
+def test_a_batch_cannot_go_stale(s):
+    rows = [{"n": 3}, {"n": 2}]
+    batch = s.square.map(rows)
+    rows[0]["n"] = batch.rows[1]["n"] = 0
+    with pytest.raises(TypeError):
+        batch[0] = batch[1]
     assert batch.to_frame()[["n", "square"]].to_numpy().tolist() == [[3, 9], [2, 4]]
+
+
+def test_slices_and_sums_are_batches_with_their_rows_and_index(s):
+    batch = s.square.map(pandas.DataFrame({"n": [2, 13, 4]}, index=list("abc")))
+    assert batch[::-2].to_frame()["square"].to_dict() == {"c": 16, "a": 4}
+    whole = sum([batch.succeeded, s.square.map([{"n": 2**53 + 1, "note": "long"}]), batch.failed])
+    assert list(whole.to_frame()["n"].items()) == [("a", 2), ("c", 4), (0, 2**53 + 1), ("b", 13)]
+    assert (whole.failed == [batch[1]], list(whole.failed.rows.index)) == (True, ["b"])
+
+
+def test_an_iterator_reaches_every_row_and_every_try():
+    echo = answering(lambda **arguments: arguments)
+    batch = echo.map([{"own": iter("a")}, {}], filter={"labels": (word for word in ("bug", "ui"))})
+    assert [result["filter"] for result in batch] == [{"labels": ["bug", "ui"]}] * 2
+    assert echo.map(batch.rows)[0]["own"] == ["a"]
+
+
+def test_a_column_from_text_is_all_numbers_or_all_text():
+    def column(*said, **options):
+        batch = answering(lambda n: texts(said[n])).options(**options).map(numbered(*range(len(said))))
+        return list(batch.to_frame(explode=bool(options)).iloc[:, 1])
+
+    assert column("1", "2.5") == [1, 2.5]
+    assert column("3.1", "3.10", "true") == ["3.1", "3.10", "true"]
+    assert column("zip\n20095", "zip\n01001", parse="csv") == ["20095", "01001"]
+
+
+def test_exploding_takes_one_path_for_all_and_says_when_a_result_was_cut():
+    answers = [{"values": [["a"], [1]], "truncated": True}, {"range": "A1"}, {"values": [["b", "a"], [2, 3]]}]
+    batch = answering(lambda n: as_json(answers[n])).map(numbered(0, 1, 2))
+    with pytest.warns(McpNotebookWarning, match="may lack rows of 1 of 3 calls: truncated is true"):
+        frame = batch.to_frame(explode=True, header=True)
+    assert records(frame[["a", "b"]]) == [{"a": 1, "b": None}, {"a": None, "b": None}, {"a": 3, "b": 2}]
+
+
+def test_a_frame_with_other_columns_gets_one_error_that_says_how_to_select(s):
+    with pytest.raises(
+        InvalidArguments, match=r"1 column that square does not take.*frame\[\['n'\]\]"
+    ) as raised:
+        s.square.map(pandas.DataFrame({"n": range(50), "city": "Oslo"}))
+    assert len(raised.value.faults) == 1
+
+
+def test_rate_spaces_the_calls_of_a_batch_and_those_after_it():
+    times = []
+    tool = answering(lambda: times.append(time.monotonic())).options(rate=20)
+    started = time.monotonic()
+    tool.map([{}] * 5)
+    tool()
+    assert all(at - started >= n / 20 for n, at in enumerate(times))
+    assert len(times) == 6
 
 
 def test_nothing_is_sent_unless_every_row_fits(s):
@@ -146,6 +197,26 @@ def test_a_failure_is_tried_again_only_if_the_tool_is_harmless(s):
     assert s.calls().data.count("flaky") == 1
 
 
+class Refusing(UnrulyHandler):
+    def do_POST(self):
+        message = json.loads(body := self.body())
+        if message.get("method") != "tools/call":
+            self.rfile = io.BytesIO(body)
+            return super().do_POST()
+        self.server.tries.append(message)
+        answer = {"jsonrpc": "2.0", "id": message["id"], "error": {"code": -32602, "message": "no such id"}}
+        return self.reply(200, answer)
+
+
+def test_a_permanent_protocol_error_is_not_tried_again():
+    with unruly_http("old", handler=Refusing, tries=[]) as server:
+        server.unruly = Batches("old", ())
+        connect("s", server.url)
+        assert tools.s.flakyRead.map([{}], retries=3).to_frame()["error"][0].startswith("no such id")
+        assert len(server.tries) == 1
+        mcp_notebook.disconnect()
+
+
 def test_a_call_that_may_have_run_is_not_repeated(s, tmp_path):
     [error] = s.die.map([{"ledger": tmp_path / "ledger"}], retries=3)
     assert (type(error), (tmp_path / "ledger").read_text()) == (ConnectionLost, "ran\n")
@@ -189,6 +260,33 @@ def test_an_interrupt_cancels_what_runs_and_keeps_what_finished(kernel):
     assert shown == "['ok', 'ok', 'ok', False, False, True, True, True]"
     eventually(lambda: kernel.run("tools.s.cancelled().data").text == "2")
     assert kernel.run("tools.s.calls().data.count('stall')").text == "5"
+
+
+STOPPING = """
+import mcp_notebook
+stops = {2, 4, 11}
+
+@mcp_notebook.tool
+def step(n: int) -> int:
+    if n in stops:
+        stops.remove(n)
+        raise KeyboardInterrupt
+    return n
+
+run = lambda rows: tools.local.step.map(rows, concurrency=1)
+kept = lambda batch: [each.value for each in batch.succeeded]
+"""
+
+
+def test_a_second_interrupt_loses_nothing(kernel):
+    kernel.run(STOPPING)
+    kernel.attempt("run([{'n': n} for n in range(6)])")
+    assert (
+        "4 of 6 calls had succeeded" in kernel.attempt("run(tools.local.step.interrupted.failed.rows)").error
+    )
+    assert "an earlier one is its .earlier" in kernel.attempt("run([{'n': 10}, {'n': 11}])").error
+    shown = kernel.run("last = tools.local.step.interrupted\nkept(last), kept(last.earlier)").text
+    assert shown == "([10], [0, 1, 2, 3])"
 
 
 INTERRUPT_THE_NEXT_OUTPUT = """

@@ -3,6 +3,8 @@
 import json
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from typing_extensions import TypedDict
 
 import mcp_notebook
@@ -71,6 +73,44 @@ STYLES = {
         lambda cursor=0: {"result": json.dumps({"items": two_from(cursor), "cursor": after(cursor)})},
         3,
     ),
+    "nested connection": (
+        obj(after=STRING),
+        lambda after=0: {
+            "data": {
+                "name": "repo",
+                "issues": {
+                    "nodes": two_from(after),
+                    "pageInfo": {"endCursor": str(int(after) + 2), "hasNextPage": int(after) < 3},
+                },
+            }
+        },
+        3,
+    ),
+    "cursor beside the data": (
+        obj(cursor=STRING),
+        lambda cursor=0: Result(
+            {"content": [], "structuredContent": {"found": two_from(cursor)}, "nextCursor": after(cursor)}
+        ),
+        3,
+    ),
+    "cursor of 0": (
+        obj(cursor=INTEGER),
+        lambda cursor=-1: {
+            "items": two_from(cursor * 2 + 2),
+            "next_cursor": cursor + 1 if cursor < 1 else None,
+        },
+        3,
+    ),
+    "cursor that ends with 0": (
+        obj(cursor=STRING),
+        lambda cursor="0": {"items": two_from(cursor), "cursor": after(cursor) or "0"},
+        4,
+    ),
+    "next value of an ordinary argument": (
+        obj(range=STRING),
+        lambda range=0: {"values": two_from(range)} | ({"next_range": r} if (r := after(range)) else {}),
+        3,
+    ),
     "offset and total": (obj(offset=INTEGER), lambda offset=0: {"rows": two_from(offset), "total": 5}, 3),
     "total of one page": (
         obj(offset=INTEGER),
@@ -104,6 +144,67 @@ def test_every_row_is_read_once(style):
     tool, calls = served(schema, answer)
     assert tool.pages().to_frame().to_dict("records") == ROWS
     assert len(calls) == count
+
+
+UNRELATED = st.dictionaries(
+    st.sampled_from(["owner", "viewer", "quota"]),
+    st.sampled_from(
+        [7, None, {"more": False}, {"has_more": True, "total": 99}, {"next_cursor": "x"}, {"repos": ROWS}]
+    ),
+)
+
+
+@settings(max_examples=60)
+@given(
+    st.sampled_from(["cursor", "token left out", "relay", "offset and total", "page and a link"]),
+    UNRELATED,
+    st.booleans(),
+)
+def test_an_unrelated_field_or_an_empty_first_page_never_changes_the_paginator(style, fields, is_emptied):
+    schema, answer, count = STYLES[style]
+
+    def changed(**arguments):
+        page = answer(**arguments)
+        return fields | {k: [] if is_emptied and isinstance(v, list) else v for k, v in page.items()}
+
+    def paginator(answer):
+        pages = served(schema, answer)[0].pages()
+        next(iter(pages))
+        return repr(pages)
+
+    assert paginator(changed) == paginator(answer)
+    if not is_emptied:
+        tool, calls = served(schema, changed)
+        assert (tool.pages().to_frame().to_dict("records"), len(calls)) == (ROWS, count)
+
+
+def test_the_repr_shows_the_paginator():
+    pages = served(*STYLES["relay"][:2])[0].pages()
+    assert [len(page.to_frame()) for page in pages] == [2, 2, 1]
+    assert "tools.local.t by after from pageInfo.endCursor, rows in nodes, all 3 read" in repr(pages)
+
+
+def test_lists_of_lists_take_their_header_from_the_first_page():
+    for second in ([[2]], [["id"], [2]]):
+        sheets = {"": {"values": [["id"], [1]], "next_range": "A3"}, "A3": {"values": second}}
+        tool, _ = served(obj(range=STRING), lambda range="", sheets=sheets: sheets[range])
+        assert tool.pages().to_frame(header=True).to_dict("list") == {"id": [1, 2]}
+
+
+def test_parse_and_failed_hold_for_each_page():
+    lines = ["20095", "20097", "01001"]
+    tool, _ = served(obj(offset=INTEGER), lambda offset=0: "\n".join(["zip", *lines[offset : offset + 2]]))
+    assert tool.options(parse="csv").pages().to_frame().to_dict("list") == {"zip": lines}
+    with pytest.raises(ToolError, match="01001"):
+        list(tool.options(parse="csv", failed=lambda page: len(page) == 1).pages())
+
+
+def test_a_key_tells_which_of_two_connections_goes_on():
+    def answer(after=0):
+        page = STYLES["relay"][1](after)
+        return {"pulls": {"nodes": [], "pageInfo": {"hasNextPage": False}}, "issues": page}
+
+    assert served(obj(after=STRING), answer)[0].pages().to_frame("issues").to_dict("records") == ROWS
 
 
 def test_pages_are_fetched_when_needed_and_never_twice():
@@ -142,11 +243,25 @@ def test_a_second_pass_goes_on_from_a_failure():
         (obj(cursor=STRING), lambda cursor="": {"items": [], "next": cursor + "a"}, "had no new rows", 0),
         (obj(offset=INTEGER), lambda offset=0: ROWS, "offset=5 gave a page that had come before", 5),
         (obj(cursor=STRING), lambda: {"items": ROWS, "bookmark": "a"}, "only bookmark", 5),
+        (obj(cursor=STRING), lambda: {"items": ROWS, "at": {"next_cursor": "a"}}, "only at.next_cursor", 5),
+        (obj(cursor=STRING), lambda: {"items": ROWS, "next": None, "total": 8}, "5 rows, but total is 8", 5),
+        (obj(cursor=STRING), lambda: {"items": ROWS, "next": None, "has_more": True}, "gives no cursor", 5),
+        (obj(cursor=STRING), lambda: {"items": ROWS, "next": "a", "has_more": False}, "but gives next", 5),
+        (
+            obj(cursor=STRING),
+            lambda: {"items": ROWS, "next": None, "truncated": True},
+            "truncated is true",
+            5,
+        ),
+        (obj(offset=INTEGER), lambda offset=0: {"items": two_from(offset), "total": 8}, "total is 8", 5),
+        (obj(offset=INTEGER), lambda offset=0: two_from(offset) or "No results", "No results", 5),
     ],
 )
 def test_a_loop_or_a_doubt_stops_it_with_a_warning(schema, answer, cause, rows):
-    with pytest.warns(McpNotebookWarning, match=cause):
-        assert len(served(schema, answer)[0].pages().to_frame()) == rows
+    pages = served(schema, answer)[0].pages()
+    for _ in range(2):
+        with pytest.warns(McpNotebookWarning, match=cause):
+            assert len(pages.to_frame()) == rows
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from mcp_notebook.catalog.catalog import Catalog
+from tests.support.results import texts, wrapped
 from tests.support.rule_cases import CASES
 from tests.support.tools import NODE_MODULES, cli, everything, exported, node_program, numbered, unruly
 
@@ -55,6 +56,30 @@ const structuredContent = { id: 2 ** 53 }; // as the SDK reads that integer
 console.log(await u.verbatim({ result: { content } }));
 console.log(await u.verbatim({ result: { content, structuredContent } }));
 console.log(await u.verbatim({ result: { content: [], structuredContent } }));
+await client.close();
+"""
+
+
+SENT = [
+    *(
+        texts(text)
+        for text in ("3.10", "52e8371", "42", "3.0", "-0.0", "1e-05", "0.00001", "42\n", "NaN", "null")
+    ),
+    texts('{"sd": NaN, "word": "NaN", "low": -Infinity}'),
+    texts('{"a": 1}', '{"a": 2}'),
+    texts("1", "found"),
+    wrapped('{"a": [1]}'),
+    wrapped("3"),
+    wrapped([1, 2]),
+    texts("note", structuredContent={"content": "note"}),
+    texts("other", structuredContent={"content": "note"}),
+]
+DECODING_SCRIPT = f"""
+import {{ createTools }} from "./tools.js";
+
+for (const result of {json.dumps([each.raw for each in SENT])}) {{
+  console.log(JSON.stringify(await createTools({{ u: client }}).u.verbatim({{ result }})));
+}}
 await client.close();
 """
 
@@ -112,6 +137,12 @@ def test_the_sdk_module_changes_no_value_in_silence(printed_by_each_major):
             "verbatim gave a number past 2^53, which the SDK may have rounded.",
             "{ id: 9007199254740992 }",
         ]
+
+
+def test_the_sdk_module_reads_a_result_as_python_does(printed_by_each_major):
+    expected = [json.loads(json.dumps(each.value), parse_constant=lambda _: None) for each in SENT]
+    for printed in printed_by_each_major(DECODING_SCRIPT, "u", unruly()):
+        assert list(map(json.loads, printed.splitlines())) == expected
 
 
 def test_every_form_compiles_in_a_fresh_project(tsc, tmp_path):
