@@ -7,7 +7,7 @@ import { lintGutter, setDiagnostics } from "@codemirror/lint";
 import { Annotation } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { tagHighlighter, tags } from "@lezer/highlight";
-import type { Slip } from "./protocol.ts";
+import type { SyntaxIssue } from "./protocol.ts";
 
 export interface EditorSettings {
   label: string;
@@ -62,9 +62,9 @@ export function createEditor(parent: HTMLElement, settings: EditorSettings) {
       const changes = { from: 0, to: view.state.doc.length, insert: text };
       view.dispatch({ changes, annotations: FROM_STORE.of(true) });
     },
-    mark(slips: Slip[]): void {
+    mark(syntaxIssues: SyntaxIssue[]): void {
       const { doc } = view.state;
-      const marks = slips.map(({ line, message, isFatal }) => {
+      const marks = syntaxIssues.map(({ line, message, isFatal }) => {
         const { from, to } = doc.line(Math.min(line ?? 1, doc.lines));
         return { from, to, message, severity: isFatal ? "error" : "warning" } as const;
       });

@@ -177,7 +177,7 @@ export interface Run {
   outcome: Outcome | null;
 }
 
-export interface Slip {
+export interface SyntaxIssue {
   line: number | null;
   message: string;
   isFatal: boolean;
@@ -194,7 +194,7 @@ export interface Edits {
   original: string;
   text: string;
   sample: string;
-  slips: Slip[];
+  syntaxIssues: SyntaxIssue[];
 }
 
 export interface State {
@@ -231,7 +231,7 @@ export interface Methods {
   answer: [{ run: string; question: number; action: Action; content: string }, Fault[]];
   page: [{ run: string; start: number; column: number | null; descending: boolean }, TablePage];
   whole: [{ run: string }, File];
-  edit: [{ text: string; sample: string }, Slip[]];
+  edit: [{ text: string; sample: string }, SyntaxIssue[]];
   judge: [{ tool: string; pane: string; sample: string }, Verdicts];
   editor: [Record<string, never>, string];
 }

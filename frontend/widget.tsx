@@ -18,7 +18,7 @@ export default function () {
   }
 
   return {
-    // A view's listeners end with it, as when its cell is moved. These last.
+    // On the model, since a view's listeners are removed with it, as when its cell is moved.
     initialize({ model }: { model: Model }): void {
       store = new Store(model.get("_opening"), widgetChannel(model));
       saved = isSaved(model);

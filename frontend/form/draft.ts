@@ -29,7 +29,7 @@ export interface Content {
 export interface Draft {
   presence: Presence;
   control: number;
-  /** By control, so that a look at another variant loses nothing. */
+  /** By control, so that switching variants loses no input. */
   contents: Readonly<Record<number, Content>>;
   /** The text, while the field is edited as JSON. */
   json: string | null;
@@ -138,8 +138,8 @@ function misfit(form: Form, control: Control, value: unknown): number {
 }
 
 function misfitOfParts(form: Form, control: ListControl | ObjectControl, value: unknown): number {
-  /** A part of the wrong kind counts for more than one with a slip inside it. */
-  function astray(shape: number, item: unknown): number {
+  /** A part of the wrong kind counts for more than one with an error inside it. */
+  function partMisfit(shape: number, item: unknown): number {
     if (item === null) return form[shape].nullable ? 0 : 1;
     const holding = form[shape].controls.filter((each) => canHold(each, item));
     return holding.some((each) => !misfit(form, each, item)) ? 0 : holding.length ? 0.5 : 1;
@@ -148,17 +148,17 @@ function misfitOfParts(form: Form, control: ListControl | ObjectControl, value: 
   if (control.kind === "list") {
     const items = value as unknown[];
     if (control.items === null && items.length > control.slots.length) return Infinity;
-    items.forEach((item, at) => count += astray(control.slots[at] ?? control.items, item));
+    items.forEach((item, at) => count += partMisfit(control.slots[at] ?? control.items, item));
     return count;
   }
   const given = new Map(Object.entries(value as object));
   for (const { name, shape, required } of control.fields) {
-    count += given.has(name) ? astray(shape, given.get(name)) : Number(required);
+    count += given.has(name) ? partMisfit(shape, given.get(name)) : Number(required);
     given.delete(name);
   }
   const hasBlankKey = [...given.keys()].some((key) => !key.trim()); // a row with one is a typo
   if (given.size && (control.other === null || hasBlankKey)) return Infinity;
-  given.forEach((item) => count += astray(control.other!, item));
+  given.forEach((item) => count += partMisfit(control.other!, item));
   return count;
 }
 

@@ -7,7 +7,7 @@ import { parseJson, parseNumber, Typo } from "./json.ts";
 export interface Reading {
   /** `undefined` if nothing is filled in. */
   value: unknown;
-  /** What is typed but is no value, so that `value` lacks it. */
+  /** Text that could not be parsed, and so is missing from `value`. */
   typos: Fault[];
   missing: Fault[];
 }

@@ -40,12 +40,12 @@ export class Connection {
     channel?.listen((message) => this.#receive(message), () => this.#lose());
   }
 
-  /** What the user waits for. It passes a running cell where the host allows that. */
+  /** A request that the user waits for. It overtakes a running cell if the host allows. */
   ask<M extends keyof Methods>(method: M, params: Methods[M][0]): Promise<Methods[M][1]> {
     return this.#send(method, params, true);
   }
 
-  /** What nobody waits for yet. It takes its turn among the cells. */
+  /** A background request, which queues behind the running cells. */
   askLater<M extends keyof Methods>(method: M, params: Methods[M][0]): Promise<Methods[M][1]> {
     return this.#send(method, params, false);
   }

@@ -2,16 +2,16 @@
 import { signal } from "@preact/signals";
 import type { Connection } from "../kernel/connection.ts";
 import type { Detail, File, Offer, OfferKind, Opening, ServerEntry } from "../protocol.ts";
-import { type Held, Shelf } from "./shelf.ts";
+import { Cache, type Cached } from "./cache.ts";
 
 const MOST_FETCHED_AHEAD = 100;
 const FETCHED_AT_ONCE = 4;
 
 export class Library {
   readonly #kernel: Connection;
-  readonly #details = new Shelf<Detail>();
-  readonly #exports = new Shelf<File>();
-  readonly #offers = new Shelf<Offer[]>();
+  readonly #details = new Cache<Detail>();
+  readonly #exports = new Cache<File>();
+  readonly #offers = new Cache<Offer[]>();
   /** Inferred types and lists of offers change without a new version of their server. */
   readonly #inferences = signal(0);
   readonly #changes = signal(0);
@@ -43,7 +43,7 @@ export class Library {
     this.#inferences.value++;
   }
 
-  detail(server: string, tool: string): Held<Detail> {
+  detail(server: string, tool: string): Cached<Detail> {
     const held = this.#details.get([server, tool, this.infer.value], this.#stamp(server));
     if (held.value) return held;
     return { ...held, value: this.#details.get([server, tool, !this.infer.value], "").value };
@@ -68,13 +68,13 @@ export class Library {
         this.#keep(await this.#kernel.askLater("details", { ...next, infer }), infer);
       }
     } catch {
-      // Whoever opens such a tool is told why it cannot be shown.
+      // The error shows when the user opens that tool.
     } finally {
       this.#isFetchingAhead = false;
     }
   }
 
-  exported(server: string, pane: string): Held<File> {
+  exported(server: string, pane: string): Cached<File> {
     return this.#exports.get([server, pane, this.infer.value], this.#stamp(server));
   }
 
@@ -84,7 +84,7 @@ export class Library {
     return this.#exports.fetch([server, pane, infer], this.#stamp(server), ask);
   }
 
-  offers(server: string, kind: OfferKind): Held<Offer[]> {
+  offers(server: string, kind: OfferKind): Cached<Offer[]> {
     return this.#offers.get([server, kind], `${this.#changes.value}`);
   }
 
@@ -108,7 +108,7 @@ export class Library {
     }));
   }
 
-  /** Whether what is held is the start of the current detail, with only some panes to come. */
+  /** Whether the cached detail is current, but lacks some panes. */
   isPartial(server: string, tool: string): boolean {
     const key = [server, tool, this.infer.value];
     return this.#details.get(key, `part of ${this.#stamp(server)}`).isCurrent;

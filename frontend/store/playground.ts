@@ -23,11 +23,11 @@ export class Playground {
   #isSending = false;
   readonly text;
   readonly sample;
-  readonly slips;
+  readonly syntaxIssues;
   readonly judgement = signal<Judgement | null>(null);
 
   readonly isRead = computed(() => this.#sent.value.text === this.text.value);
-  readonly isBroken = computed(() => this.slips.value.some((slip) => slip.isFatal));
+  readonly isBroken = computed(() => this.syntaxIssues.value.some((issue) => issue.isFatal));
   readonly isEdited = computed(() => this.text.value !== this.#edits.original);
   readonly cell = computed(() => `${this.#edits.magic}\n${this.text.value}`);
   readonly isJudged = computed(() => this.judgement.value?.about === this.#about.value);
@@ -48,16 +48,16 @@ export class Playground {
     this.#sent = signal({ text: edits.text, sample: edits.sample });
     this.text = signal(edits.text);
     this.sample = signal(edits.sample);
-    this.slips = signal(edits.slips);
+    this.syntaxIssues = signal(edits.syntaxIssues);
   }
 
   /** Takes the edits that the kernel kept from before a reload, unless newer ones have begun. */
-  restore({ text, sample, slips }: Edits): void {
+  restore({ text, sample, syntaxIssues }: Edits): void {
     if (this.#isTouched) return;
     this.#sent.value = { text, sample };
     this.text.value = text;
     this.sample.value = sample;
-    this.slips.value = slips;
+    this.syntaxIssues.value = syntaxIssues;
     this.catchUp();
   }
 
@@ -81,7 +81,7 @@ export class Playground {
       }
     } catch (error) {
       if (this.#kernel.hasKernel.value) {
-        this.slips.value = [{ line: null, message: messageOf(error), isFatal: true }];
+        this.syntaxIssues.value = [{ line: null, message: messageOf(error), isFatal: true }];
       }
     } finally {
       this.#isSending = false;
@@ -96,9 +96,9 @@ export class Playground {
     const edits = { text: this.text.value, sample: this.sample.value };
     const sent = this.#sent.value;
     if (this.#isSent()) return false;
-    const slips = await this.#kernel.ask("edit", edits);
+    const syntaxIssues = await this.#kernel.ask("edit", edits);
     if (edits.text !== sent.text) await this.#onRead();
-    this.slips.value = slips;
+    this.syntaxIssues.value = syntaxIssues;
     this.#sent.value = edits;
     return true;
   }

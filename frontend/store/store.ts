@@ -7,7 +7,7 @@ import { Library } from "./library.ts";
 import { PaneChoice } from "./pane_choice.ts";
 import { Playground } from "./playground.ts";
 import { Search } from "./search.ts";
-import { Trial } from "./trial.ts";
+import { CallForm } from "./call_form.ts";
 
 export type Section = "types" | "parameters" | "checks" | "try";
 
@@ -21,7 +21,7 @@ export const keyOf = ({ server, kind, name }: { server: string; kind: string; na
 
 export class Store {
   readonly #release: string;
-  readonly #trials = new Map<string, Trial>();
+  readonly #callForms = new Map<string, CallForm>();
   readonly #chosen = signal<Choice | null>(null);
   #isStarted = false;
   #editorLoading?: Promise<void>;
@@ -68,7 +68,7 @@ export class Store {
     this.kernel.onRan = (run) => this.#follow(run, true);
   }
 
-  /** Begins to ask the kernel. The opening is as old as the cell's run, and a page may be newer. */
+  /** Fetches the current state, since the initial one dates from when the cell ran. */
   async start(): Promise<void> {
     if (this.#isStarted) return;
     this.#isStarted = true;
@@ -93,10 +93,10 @@ export class Store {
     this.openOffers.value = { ...this.openOffers.value, [keyOf(list)]: name };
   }
 
-  trial(target: Target): Trial {
+  callForm(target: Target): CallForm {
     const key = keyOf(target);
-    if (!this.#trials.has(key)) this.#trials.set(key, new Trial(this.kernel, target));
-    return this.#trials.get(key)!;
+    if (!this.#callForms.has(key)) this.#callForms.set(key, new CallForm(this.kernel, target));
+    return this.#callForms.get(key)!;
   }
 
   /** The editor is larger than all the rest, so it comes when first needed, once for a page. */
@@ -131,11 +131,12 @@ export class Store {
   }
 
   #follow(run: Run, isNews: boolean): void {
-    const trial = this.trial(run.target);
-    trial.follow(run, isNews);
+    const callForm = this.callForm(run.target);
+    callForm.follow(run, isNews);
     const running = new Map(this.running.value);
-    if (trial.isRunning.value) running.set(keyOf(run.target), trial.attempt.value!.run.value);
-    else running.delete(keyOf(run.target));
+    if (callForm.isRunning.value) {
+      running.set(keyOf(run.target), callForm.callState.value!.run.value);
+    } else running.delete(keyOf(run.target));
     this.running.value = running;
     if (isNews && run.outcome) this.library.inferAgain();
   }
@@ -153,7 +154,7 @@ export class Store {
     if (this.panes.scope.value === "server") {
       for (const kind of this.panes.shown.value) this.library.fetchExport(server, kind.name);
     }
-    this.panes.kind("TypeScript"); // another naming needs another verdict
+    this.panes.kind("TypeScript"); // camelCase and wire names are judged separately
     untracked(() => this.playground?.catchUp());
   }
 }

@@ -11,7 +11,7 @@ export class Suggestions {
   readonly shown = signal<{ argument: string; values: string[] } | null>(null);
 
   constructor(kernel: Connection, target: Target) {
-    // A server that fails here takes nothing from the user, who can still type.
+    // A failure is ignored, since the user can still type.
     this.#ask = (wanted) => kernel.ask("complete", { target, ...wanted }).catch(() => []);
   }
 

@@ -2,7 +2,7 @@ import { deepStrictEqual as equal } from "node:assert";
 import { Connection } from "../kernel/connection.ts";
 import { PaneChoice } from "../store/pane_choice.ts";
 import { Playground } from "../store/playground.ts";
-import { Shelf } from "../store/shelf.ts";
+import { Cache } from "../store/cache.ts";
 import { ScriptedKernel } from "./support.ts";
 
 function paneChoice(width: number) {
@@ -23,25 +23,25 @@ Deno.test("a new pane replaces the one chosen longest ago, and the last cannot b
 });
 
 Deno.test("an answer that a later request has overtaken is dropped", async () => {
-  const shelf = new Shelf<string>();
+  const cache = new Cache<string>();
   const slow = Promise.withResolvers<string>();
-  const first = shelf.fetch(["key"], "1", () => slow.promise);
-  await shelf.fetch(["key"], "2", () => Promise.resolve("new"));
+  const first = cache.fetch(["key"], "1", () => slow.promise);
+  await cache.fetch(["key"], "2", () => Promise.resolve("new"));
   slow.resolve("old");
   await first;
-  equal(shelf.get(["key"], "2"), { value: "new", isCurrent: true, problem: undefined });
+  equal(cache.get(["key"], "2"), { value: "new", isCurrent: true, problem: undefined });
 });
 
 Deno.test("the older answer stays beside a failure", async () => {
-  const shelf = new Shelf<string>();
-  await shelf.fetch(["key"], "1", () => Promise.resolve("old"));
-  await shelf.fetch(["key"], "2", () => Promise.reject(new Error("gone")));
-  equal(shelf.get(["key"], "2"), { value: "old", isCurrent: true, problem: "gone" });
+  const cache = new Cache<string>();
+  await cache.fetch(["key"], "1", () => Promise.resolve("old"));
+  await cache.fetch(["key"], "2", () => Promise.reject(new Error("gone")));
+  equal(cache.get(["key"], "2"), { value: "old", isCurrent: true, problem: "gone" });
 });
 
 Deno.test("a verdict stands only beside the value that it is about", async () => {
   const kernel = new ScriptedKernel();
-  const edits = { magic: "%%mcp_types", original: "{}", text: "{}", sample: "", slips: [] };
+  const edits = { magic: "%%mcp_types", original: "{}", text: "{}", sample: "", syntaxIssues: [] };
   const subject = () => ({ tool: "t", pane: "typescript" });
   const playground = new Playground(new Connection(kernel), edits, subject, async () => {});
   const verdicts = { schema: [], typescript: [], lesson: null };

@@ -73,7 +73,7 @@ function KernelNotice() {
   return <div aria-live="polite">{notice && <div class="mcpn-notice">{notice}</div>}</div>;
 }
 
-/** A running request must not be forgotten, least of all one that waits for an answer. */
+/** Links to the calls that are running elsewhere in the list, and may need an answer. */
 function Elsewhere() {
   const store = useStore();
   const chosen = store.chosen.value;

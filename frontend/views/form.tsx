@@ -6,14 +6,14 @@ import { untouched, withContent, withControl, within } from "../form/draft.ts";
 import { isSame } from "../form/json.ts";
 import { toggleJson } from "../form/reading.ts";
 import type { Control, FormField, ListControl, ObjectControl, Path } from "../protocol.ts";
-import type { Filling } from "../store/filling.ts";
+import type { FormState } from "../store/form_state.ts";
 import { Input, JsonInput } from "./inputs.tsx";
 import { Button, Hint, Spacer } from "./parts.tsx";
 
-export function FormView({ filling, onSubmit }: { filling: Filling; onSubmit(): void }) {
+export function FormView({ formState, onSubmit }: { formState: FormState; onSubmit(): void }) {
   const box = useRef<HTMLDivElement>(null);
-  const seen = useRef(filling.refusals.peek());
-  const refusals = filling.refusals.value;
+  const seen = useRef(formState.refusals.peek());
+  const refusals = formState.refusals.value;
   useLayoutEffect(() => {
     if (refusals > seen.current) {
       box.current?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
@@ -31,19 +31,19 @@ export function FormView({ filling, onSubmit }: { filling: Filling; onSubmit(): 
   return (
     <div class="mcpn-form" ref={box} onKeyDown={submitOnEnter}>
       <Field
-        filling={filling}
-        position={filling.root}
+        formState={formState}
+        position={formState.root}
         path={[]}
         label="arguments"
-        draft={filling.draft.value}
-        onChange={(draft, path) => filling.edit(draft, path)}
+        draft={formState.draft.value}
+        onChange={(draft, path) => formState.edit(draft, path)}
       />
     </div>
   );
 }
 
 export interface FieldProps {
-  filling: Filling;
+  formState: FormState;
   position: Position;
   path: Path;
   label: string;
@@ -55,19 +55,19 @@ export interface FieldProps {
 }
 
 function Field(props: FieldProps) {
-  const { filling, position, path, label, isNamed, draft, onChange } = props;
+  const { formState, position, path, label, isNamed, draft, onChange } = props;
   const { shape, required, depth } = position;
   const control = shape.controls[draft.control];
   const isJson = draft.json !== null;
   const hasInner = isContainer(control) && !isJson;
   const isOpen = !hasInner || draft.presence === "value" || awaitsFirstRow(control, draft);
   const change = (next: Draft) => onChange(next, path);
-  const complaints = complaintsAbout(props, hasInner && isOpen);
+  const complaints = messagesAbout(props, hasInner && isOpen);
   const inner = { ...props, isInvalid: complaints.length > 0 };
 
   function toggle() {
     const outcome = toggleJson(position, draft, path);
-    if (Array.isArray(outcome)) filling.refuse(outcome);
+    if (Array.isArray(outcome)) formState.refuse(outcome);
     else change(outcome);
   }
 
@@ -119,7 +119,7 @@ function Field(props: FieldProps) {
         <div
           class="mcpn-field-body"
           data-presence={draft.presence}
-          onFocusIn={() => filling.attend(path)}
+          onFocusIn={() => formState.focusOn(path)}
         >
           {isJson || control?.kind === "json"
             ? <JsonInput {...inner} />
@@ -143,8 +143,8 @@ function awaitsFirstRow(control: Control, draft: Draft): boolean {
   return hasRowsOnly && draft.presence === "absent" && !contentOf(draft).rows.length;
 }
 
-function Suggested({ filling, position, path, label, onChange }: FieldProps) {
-  const shown = filling.suggestions?.shown.value;
+function Suggested({ formState, position, path, label, onChange }: FieldProps) {
+  const shown = formState.suggestions?.shown.value;
   if (!shown?.values.length || !isSame(path, [shown.argument])) return null;
 
   function take(value: string, { target }: MouseEvent) {
@@ -168,14 +168,14 @@ function isNameAgain(title: string, name: string): boolean {
 }
 
 /** A fault shows at its own field, or at the nearest one around it that is on screen. */
-function complaintsAbout({ filling, position, path, draft }: FieldProps, showsInner: boolean) {
+function messagesAbout({ formState, position, path, draft }: FieldProps, showsInner: boolean) {
   const control = position.shape.controls[draft.control];
   const { rows } = contentOf(draft);
   const isShown = (step: string | number) =>
     control.kind === "object"
       ? control.fields.some(({ name }) => name === step) || rows.some(({ key }) => key === step)
       : control.kind === "list" && Number(step) < control.slots.length + rows.length;
-  return filling.faults.value.flatMap((fault) => {
+  return formState.faults.value.flatMap((fault) => {
     if (!isSame(fault.path.slice(0, path.length), path)) return [];
     const rest = fault.path.slice(path.length);
     if (!rest.length) return fault.message;
@@ -213,7 +213,7 @@ function PresenceMenu(props: FieldProps & { isInvalid: boolean }) {
 
 /** An object's fields or a tuple's positions, and then the rows that the user adds. */
 function Container(props: FieldProps & { control: ObjectControl | ListControl }) {
-  const { filling, position, path, control, draft, onChange } = props;
+  const { formState, position, path, control, draft, onChange } = props;
   const box = useRef<HTMLDivElement>(null);
   const { fields, rows } = contentOf(draft);
   const isList = control.kind === "list";
@@ -240,7 +240,7 @@ function Container(props: FieldProps & { control: ObjectControl | ListControl })
     return (
       <Field
         key={`field ${name}`}
-        filling={filling}
+        formState={formState}
         position={inner}
         path={[...path, isList ? Number(name) : name]}
         label={isList ? `[${name}]` : name}
@@ -272,7 +272,7 @@ function Container(props: FieldProps & { control: ObjectControl | ListControl })
             />
           )}
           <Field
-            filling={filling}
+            formState={formState}
             position={within(position, rest!)}
             path={[...path, isList ? listed.length + at : row.key]}
             label={isList ? "item" : "value"}

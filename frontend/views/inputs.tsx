@@ -1,7 +1,7 @@
 /** Controls for single values. Typing makes a value, and clearing leaves the field out. */
 import { contentOf, type Draft, type Position, withContent } from "../form/draft.ts";
 import { parseJson, type Typo } from "../form/json.ts";
-import type { MenuControl, Path, Slip, TextControl } from "../protocol.ts";
+import type { MenuControl, Path, SyntaxIssue, TextControl } from "../protocol.ts";
 import { Hint } from "./parts.tsx";
 import { TextEditor } from "./text_editor.tsx";
 
@@ -76,13 +76,13 @@ export function JsonInput(props: InputProps) {
       language="json"
       text={text}
       placeholder="JSON"
-      slips={jsonSlips(text)}
+      syntaxIssues={jsonSyntaxIssues(text)}
       onEdit={(json) => onChange(edited(json), path)}
     />
   );
 }
 
-export function jsonSlips(text: string): Slip[] {
+export function jsonSyntaxIssues(text: string): SyntaxIssue[] {
   try {
     if (text.trim()) parseJson(text);
     return [];

@@ -2,8 +2,8 @@
 import { useSignal } from "@preact/signals";
 import type { OfferKind } from "../protocol.ts";
 import { keyOf } from "../store/store.ts";
-import { Badge, Button, counted, Hint, Problem, Spacer, useStore, Waiting } from "./parts.tsx";
-import { TrialView } from "./trial.tsx";
+import { Badge, Button, counted, ErrorMessage, Hint, Spacer, useStore, Waiting } from "./parts.tsx";
+import { CallFormView } from "./call_form.tsx";
 
 const PAGE = 100;
 
@@ -32,7 +32,7 @@ export function Offers({ list }: { list: { server: string; kind: OfferKind } }) 
           />
         )}
       </div>
-      <Problem>{problem}</Problem>
+      <ErrorMessage>{problem}</ErrorMessage>
       {!all && !problem && <Waiting what="the list" />}
       <div class="mcpn-offers">
         {shown.map(({ name, title, description, mediaType, form }, at) => (
@@ -48,7 +48,7 @@ export function Offers({ list }: { list: { server: string; kind: OfferKind } }) 
               {mediaType && <Badge kind="media">{mediaType}</Badge>}
             </button>
             {description && <div class="mcpn-hint mcpn-prose">{description}</div>}
-            {name === open && <TrialView target={{ ...list, name }} form={form} />}
+            {name === open && <CallFormView target={{ ...list, name }} form={form} />}
           </div>
         ))}
       </div>

@@ -2,7 +2,16 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Detail, Note, Pane, PaneKind } from "../protocol.ts";
 import { Code } from "./code.tsx";
-import { Badge, Button, Choices, CopyButton, counted, download, Hint, Problem } from "./parts.tsx";
+import {
+  Badge,
+  Button,
+  Choices,
+  CopyButton,
+  counted,
+  download,
+  ErrorMessage,
+  Hint,
+} from "./parts.tsx";
 import { Sentence, Spacer, useStore, Waiting } from "./parts.tsx";
 
 export function Panes({ detail }: { detail: Detail }) {
@@ -56,7 +65,7 @@ function distinct(notes: Note[]): Note[] {
 
 const keyOf = ({ link, target, rule, sentence }: Note) => `${link} ${target} ${rule} ${sentence}`;
 
-/** Whose rule a note is, where the rules of several are mixed. */
+/** Names a note's target, if the notes of several targets are shown together. */
 function Whose({ note, among }: { note: Note; among: Note[] }) {
   const isMixed = among.some(({ target }) => target !== note.target);
   return isMixed ? <Badge kind="target">{note.target}</Badge> : null;
@@ -162,7 +171,7 @@ function PaneView({ kind, ...lighting }: Lighting & { kind: PaneKind }) {
         </Button>
       </div>
       {isWhole && !whole.isCurrent && <Waiting what="the server's file" />}
-      <Problem>{pane?.problem ?? (isWhole && whole.problem)}</Problem>
+      <ErrorMessage>{pane?.problem ?? (isWhole && whole.problem)}</ErrorMessage>
       {!pane && <Waiting what="this pane" />}
       {pane && !pane.problem && <LinkedCode kind={kind} pane={pane} {...lighting} />}
     </div>

@@ -17,7 +17,7 @@ type Children = { children: ComponentChildren };
 export const Hint = ({ children }: Children) => <div class="mcpn-hint">{children}</div>;
 export const Spacer = () => <div class="mcpn-spacer" />;
 
-export function Problem({ children }: Children) {
+export function ErrorMessage({ children }: Children) {
   return children ? <div class="mcpn-problem" role="alert">{children}</div> : null;
 }
 
@@ -36,7 +36,7 @@ export function Rendered({ html, name, label }: { html: string; name: string; la
   return <div class={name} role="group" aria-label={label} tabIndex={0} {...markup} />;
 }
 
-/** Stands where something is expected from the kernel. */
+/** A placeholder while the kernel's answer is awaited. */
 export function Waiting({ what }: { what: string }) {
   const text = {
     ready: `Waiting for ${what}…`,
@@ -62,7 +62,7 @@ export function Button({ onPress, look, label, pressed, ...rest }: ButtonProps) 
   return <button type="button" class={style} onClick={onPress} {...aria} {...rest} />;
 }
 
-/** For what reaches a server: the second half of a double click is not a second decision. */
+/** Ignores the second click of a double click, so that a server is not called twice. */
 export function once(action: () => unknown): (event: MouseEvent) => void {
   return (event) => void (event.detail <= 1 && action());
 }
@@ -92,7 +92,7 @@ export function Choices<Key>(props: ChoicesProps<Key>) {
   );
 }
 
-// Later than this, the user has moved on, and their clipboard is not ours to overwrite.
+// A copy that takes longer is dropped, since the user may have copied something else by then.
 const LATEST_COPY_MS = 3000;
 
 type CopyProps = Omit<ButtonProps, "onPress"> & { text(): string | Promise<string | null> };

@@ -1,13 +1,13 @@
 /** A schema to edit, beside a value and the two verdicts on it. */
 import type { Playground } from "../store/playground.ts";
-import { jsonSlips } from "./inputs.tsx";
-import { Button, CopyButton, Hint, Problem, Sentence, Spacer, Waiting } from "./parts.tsx";
+import { jsonSyntaxIssues } from "./inputs.tsx";
+import { Button, CopyButton, ErrorMessage, Hint, Sentence, Spacer, Waiting } from "./parts.tsx";
 import { TextEditor } from "./text_editor.tsx";
 
 const MOST_OBJECTIONS = 4;
 
 export function PlaygroundView({ playground }: { playground: Playground }) {
-  const { text, sample, slips } = playground;
+  const { text, sample, syntaxIssues } = playground;
   return (
     <div class="mcpn-playground">
       <div>
@@ -28,15 +28,15 @@ export function PlaygroundView({ playground }: { playground: Playground }) {
           language="yaml"
           text={text.value}
           placeholder=""
-          slips={slips.value.filter(({ line, isFatal }) => line || isFatal)}
+          syntaxIssues={syntaxIssues.value.filter(({ line, isFatal }) => line || isFatal)}
           onEdit={(typed) => playground.type("text", typed)}
         />
-        {slips.value.map(({ message, isFatal }) =>
+        {syntaxIssues.value.map(({ message, isFatal }) =>
           isFatal
             ? (
-              <Problem key={message}>
+              <ErrorMessage key={message}>
                 <Sentence text={message} />
-              </Problem>
+              </ErrorMessage>
             )
             : (
               <div key={message} class="mcpn-tip">
@@ -57,7 +57,7 @@ export function PlaygroundView({ playground }: { playground: Playground }) {
           language="json"
           text={sample.value}
           placeholder="JSON, for the schema and the compiler to judge"
-          slips={jsonSlips(sample.value)}
+          syntaxIssues={jsonSyntaxIssues(sample.value)}
           onEdit={(typed) => playground.type("sample", typed)}
         />
         <div class="mcpn-verdicts" aria-live="polite">
@@ -68,14 +68,14 @@ export function PlaygroundView({ playground }: { playground: Playground }) {
   );
 }
 
-/** A verdict shows only beside the very schema and value that it is about. */
+/** A verdict is hidden once its schema or value has been edited. */
 function Judgement({ playground }: { playground: Playground }) {
   if (playground.isRead.value && playground.isBroken.value) {
     return <Hint>There is no verdict until the schema can be read.</Hint>;
   }
   if (!playground.isJudged.value) return <Waiting what="a verdict" />;
   const { verdicts, problem } = playground.judgement.value!;
-  if (!verdicts) return <Problem>{problem}</Problem>;
+  if (!verdicts) return <ErrorMessage>{problem}</ErrorMessage>;
   return (
     <>
       <Verdict judge="The schema" objections={verdicts.schema} />

@@ -1,19 +1,20 @@
 /** A result: its table, the rest of it, and the ways to get all of it. */
 import { useSignal } from "@preact/signals";
 import type { Outcome, TablePage } from "../protocol.ts";
-import type { Attempt } from "../store/attempt.ts";
+import type { CallState } from "../store/call_state.ts";
 import { Button, CopyButton, counted, download, Hint, Rendered, Spacer } from "./parts.tsx";
 
 const LONGEST_SHOWN = 2_000_000;
 
-export function ResultView({ attempt, outcome }: { attempt: Attempt; outcome: Outcome }) {
+export function ResultView({ callState, outcome }: { callState: CallState; outcome: Outcome }) {
   const isWhole = useSignal(false);
   const { html, python } = outcome;
   if (html === null) return null;
-  const whole = isWhole.value && attempt.whole.value?.text;
-  const table = attempt.table.value;
-  const toggle = async () => isWhole.value = !isWhole.value && await attempt.fetchWhole() !== null;
-  const save = () => attempt.fetchWhole().then((file) => file && download(file));
+  const whole = isWhole.value && callState.whole.value?.text;
+  const table = callState.table.value;
+  const toggle = async () =>
+    isWhole.value = !isWhole.value && await callState.fetchWhole() !== null;
+  const save = () => callState.fetchWhole().then((file) => file && download(file));
   return (
     <>
       {whole
@@ -29,7 +30,7 @@ export function ResultView({ attempt, outcome }: { attempt: Attempt; outcome: Ou
         )
         : (
           <>
-            {table && <Table attempt={attempt} page={table} />}
+            {table && <Table callState={callState} page={table} />}
             {html && <Rendered name="mcpn-result" label="Result" html={html} />}
           </>
         )}
@@ -54,9 +55,9 @@ export function ResultView({ attempt, outcome }: { attempt: Attempt; outcome: Ou
   );
 }
 
-function Table({ attempt, page }: { attempt: Attempt; page: TablePage }) {
+function Table({ callState, page }: { callState: CallState; page: TablePage }) {
   const { columns, rows, start, size, total, sortedBy, isDescending } = page;
-  const turn = (by: number) => () => attempt.turnTo(start + by * size, sortedBy, isDescending);
+  const turn = (by: number) => () => callState.turnTo(start + by * size, sortedBy, isDescending);
   const order = isDescending ? "descending" : "ascending";
   return (
     <>
@@ -70,7 +71,7 @@ function Table({ attempt, page }: { attempt: Attempt; page: TablePage }) {
                     look="quiet"
                     label={`Sort by ${name}`}
                     onPress={() =>
-                      attempt.turnTo(0, at, at === sortedBy && !isDescending)}
+                      callState.turnTo(0, at, at === sortedBy && !isDescending)}
                   >
                     {name}
                     {at === sortedBy && (isDescending ? " ↓" : " ↑")}

@@ -1,10 +1,12 @@
 /** A code editor, which is a plain text box until CodeMirror has come from the kernel. */
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { Editor, EditorSettings } from "../editor.ts";
-import type { Slip } from "../protocol.ts";
+import type { SyntaxIssue } from "../protocol.ts";
 import { useStore } from "./parts.tsx";
 
-export function TextEditor({ slips, ...settings }: EditorSettings & { slips: Slip[] }) {
+export function TextEditor(
+  { syntaxIssues, ...settings }: EditorSettings & { syntaxIssues: SyntaxIssue[] },
+) {
   const store = useStore();
   const module = store.editor.value;
   const holder = useRef<HTMLDivElement>(null);
@@ -23,7 +25,7 @@ export function TextEditor({ slips, ...settings }: EditorSettings & { slips: Sli
     return made.destroy;
   }, [module]);
   useLayoutEffect(() => editor.current?.show(settings.text), [settings.text]);
-  useLayoutEffect(() => editor.current?.mark(slips), [module, JSON.stringify(slips)]);
+  useLayoutEffect(() => editor.current?.mark(syntaxIssues), [module, JSON.stringify(syntaxIssues)]);
 
   return module ? <div class="mcpn-editor" ref={holder} /> : (
     <textarea

@@ -2,9 +2,9 @@
 import type { Detail, Finding, ParameterRow, Target } from "../protocol.ts";
 import type { Section, Store } from "../store/store.ts";
 import { Options, Panes } from "./panes.tsx";
-import { Badge, Choices, counted, Hint, Problem, Rendered, Sentence } from "./parts.tsx";
+import { Badge, Choices, counted, ErrorMessage, Hint, Rendered, Sentence } from "./parts.tsx";
 import { useStore, Waiting } from "./parts.tsx";
-import { TrialView } from "./trial.tsx";
+import { CallFormView } from "./call_form.tsx";
 
 export function ToolView({ target }: { target: Target }) {
   const store = useStore();
@@ -22,7 +22,7 @@ export function ToolView({ target }: { target: Target }) {
         />
         <p>{entry.summary}</p>
         {problem && store.kernel.hasKernel.value
-          ? <Problem>{problem}</Problem>
+          ? <ErrorMessage>{problem}</ErrorMessage>
           : <Waiting what="this tool's types" />}
       </div>
     );
@@ -47,11 +47,11 @@ export function ToolView({ target }: { target: Target }) {
       {isStale && store.kernel.status.value !== "ready" && (
         <Hint>This is out of date: the kernel has not yet sent the change.</Hint>
       )}
-      <Problem>{store.kernel.hasKernel.value && problem}</Problem>
+      <ErrorMessage>{store.kernel.hasKernel.value && problem}</ErrorMessage>
       {detail.descriptionHtml && (
         <Rendered name="mcpn-description" label="Description" html={detail.descriptionHtml} />
       )}
-      {detail.problems.map((text) => <Problem key={text}>{text}</Problem>)}
+      {detail.problems.map((text) => <ErrorMessage key={text}>{text}</ErrorMessage>)}
       <Choices<Section>
         label="Section"
         look="tabs"
@@ -62,7 +62,7 @@ export function ToolView({ target }: { target: Target }) {
       {section === "types" && <Panes detail={detail} />}
       {section === "parameters" && <Parameters {...detail} />}
       {section === "checks" && <Checks {...detail} />}
-      {section === "try" && <TrialView target={target} form={detail.form} />}
+      {section === "try" && <CallFormView target={target} form={detail.form} />}
     </div>
   );
 }

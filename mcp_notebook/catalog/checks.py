@@ -1,4 +1,4 @@
-"""What in a tool's definition hurts any model or client."""
+"""Checks of a tool's definition that apply to every model and client."""
 
 import re
 import unicodedata
@@ -10,9 +10,8 @@ from mcp_notebook.catalog.findings import Finding, Flag, Rule
 from mcp_notebook.catalog.selection import Selection
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.errors import SchemaError
-from mcp_notebook.schema.flaws import every_flaw
+from mcp_notebook.schema.issues import every_issue
 from mcp_notebook.schema.node import Node, side_by_side
-from mcp_notebook.schema.reader import Flaw
 from mcp_notebook.schema.schema import Schema
 from mcp_notebook.text.names import camel, suggestion, words_of
 from mcp_notebook.text.values import Json, brief, entries_of, pointer_to
@@ -32,21 +31,21 @@ def _schemas(tool: Tool) -> Iterator[tuple[str, Schema]]:
     return ((base, schema) for base, schema in both if schema)
 
 
-def _slips(tool: Tool) -> Iterator[Flag]:
+def _repaired_mistakes(tool: Tool) -> Iterator[Flag]:
     for base, schema in _schemas(tool):
-        for pointer, message in schema.slips:
-            said, _, fix = message.rpartition(". ")
-            yield Flag(base + pointer, said, f"{fix}.")
+        for issue in schema.slips:
+            said, _, fix = issue.message.rpartition(". ")
+            yield Flag(base + issue.pointer, said, f"{fix}.")
 
 
 def _unsound_schemas(tool: Tool) -> Iterator[Flag]:
-    slips = {flag.pointer for flag in _slips(tool)}
-    found = [Flaw(problem.pointer, problem.message) for problem in tool.problems]
+    repaired = {flag.pointer for flag in _repaired_mistakes(tool)}
+    found = [(issue.pointer, issue.message) for issue in tool.problems]
     for field, schema in (("inputSchema", tool.input), ("outputSchema", tool.output)):
         if schema is None and isinstance(document := tool.definition.get(field), dict):
-            found += [Flaw(f"/{field}{pointer}", message) for pointer, message in every_flaw(document)]
+            found += [(f"/{field}{issue.pointer}", issue.message) for issue in every_issue(document)]
     for pointer, message in dict.fromkeys(found):
-        if pointer not in slips:
+        if pointer not in repaired:
             yield Flag(pointer, message, "Correct it. Until then the schema cannot be used.")
 
 
@@ -92,7 +91,7 @@ def _refused_samples(keyword: str) -> Callable[[Tool], Iterator[Flag]]:
 def _required_but_unlisted(tool: Tool) -> Iterator[Flag]:
     for base, schema in _schemas(tool):
         listed: dict[Node, set[str]] = defaultdict(set)
-        for node in schema.nodes:  # parents first, so each set of neighbours is gathered about once
+        for node in schema.nodes:  # parents first, so that each group of subschemas is visited about once
             together = side_by_side([node]) if node not in listed else []
             names = {name for other in together for name in other.properties}
             for other in together:
@@ -143,7 +142,7 @@ def _hidden_characters(tool: Tool) -> Iterator[Flag]:
 
 RULES: dict[str, Rule[Tool]] = {
     "unsound-schema": Rule(_unsound_schemas),
-    "schema-slip": Rule(_slips),
+    "schema-slip": Rule(_repaired_mistakes),
     "hidden-characters": Rule(_hidden_characters),
     "illegal-name": Rule(_illegal_names, "warning"),
     "missing-description": Rule(_tool_descriptions, "warning"),
@@ -162,7 +161,7 @@ def tool_findings(tool: Tool) -> Iterator[Finding]:
 
 
 def list_findings(selections: Sequence[Selection]) -> Iterator[tuple[str, Finding]]:
-    """What is wrong with the tools as a list, each after the name of its server."""
+    """Findings about the list as a whole, such as a name clash, as (server, finding)."""
     alike: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for selection in selections:
         server = selection.catalog.server

@@ -23,7 +23,7 @@ class Finding:
 
 
 class Flag(NamedTuple):
-    """What a rule itself has to say: where, what, and how to fix it."""
+    """A finding as a rule yields it, before the tool and the severity are added."""
 
     pointer: str
     message: str

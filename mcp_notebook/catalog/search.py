@@ -14,7 +14,7 @@ from mcp_notebook.text.names import words_of
 
 MOST_WORDS = 40
 
-# What is searched, and how much a word counts there.
+# The fields that are searched, with their weights.
 _WEIGHTS = {"name": 8.0, "title": 4.0, "server": 2.0, "description": 1.5, "parameters": 1.0, "details": 0.3}
 _FILLERS = frozenset("a an and are at by for from i in is it me my of on or that the this to with".split())  # noqa: SIM905
 _LONGEST_TEXT = 20_000

@@ -19,7 +19,7 @@ from mcp_notebook.text.values import pretty
 MOST_LISTED = 60
 STATIC_SIZE = 100_000
 LONGEST_PANE = 8_000
-_LONGEST_COLOURED = 30_000  # colours take three times the room, and most of the time
+_LONGEST_COLOURED = 30_000  # highlighting triples the size, and takes most of the time
 
 
 def badges(tool: Tool) -> list[str]:

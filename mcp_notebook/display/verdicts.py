@@ -36,7 +36,7 @@ def verdict_view(verdict: Verdict) -> View:
         views += [_section("Tokens by server"), _chart(by_server, "server")]
     views += [_section("Tokens by tool"), _chart(by_tool, "tool"), remark(f"Tokens are {HOW_COUNTED}.")]
     if any(finding.provider and finding.tool for finding in verdict.findings):
-        views.append(remark("model_tools(provider=…) mends what a provider refuses in a tool."))
+        views.append(remark("model_tools(provider=…) repairs what a provider refuses in a tool."))
     return joined(views)
 
 

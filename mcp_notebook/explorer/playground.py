@@ -9,7 +9,7 @@ from mcp_notebook.catalog.selection import Selection
 from mcp_notebook.catalog.tool_lists import tools_in
 from mcp_notebook.errors import SchemaError, UsageError
 from mcp_notebook.explorer.panes import TYPESCRIPT_PANES
-from mcp_notebook.explorer.protocol import Edits, Slip, Verdicts
+from mcp_notebook.explorer.protocol import Edits, SyntaxIssue, Verdicts
 from mcp_notebook.explorer.subjects import Subject
 from mcp_notebook.masking import mask
 from mcp_notebook.schema.properties import PropertyMap
@@ -31,11 +31,11 @@ class Playground(Subject):
     def __init__(self, types: TypeCache, magic: str, text: str) -> None:
         self._types = types
         # The magic's own line comes first, so that an error counts lines as the cell does.
-        catalog, slips = _read(f"\n{text}", "The cell")
+        catalog, issues = _read(f"\n{text}", "The cell")
         if catalog is None:
-            raise UsageError("\n".join(slip["message"] for slip in slips))
+            raise UsageError("\n".join(issue["message"] for issue in issues))
         self._catalog, text = catalog, text.rstrip()
-        self._edits = Edits(magic=magic, original=text, text=text, sample="", slips=_read(text)[1])
+        self._edits = Edits(magic=magic, original=text, text=text, sample="", syntaxIssues=_read(text)[1])
 
     def selections(self) -> Sequence[Selection]:
         return [Selection(self._catalog)]
@@ -48,20 +48,20 @@ class Playground(Subject):
             "sample": mask(texts["sample"]),
         }
 
-    def edit(self, text: str, sample: str) -> list[Slip]:
+    def edit(self, text: str, sample: str) -> list[SyntaxIssue]:
         """A text that cannot be read is kept too, while the tools stay as they last were."""
         if text != self._edits["text"]:
-            catalog, self._edits["slips"] = _read(text)
+            catalog, self._edits["syntaxIssues"] = _read(text)
             self._catalog = catalog or self._catalog
         self._edits.update({"text": text, "sample": sample})
-        return self._edits["slips"]
+        return self._edits["syntaxIssues"]
 
     def judge(self, tool: str, pane: str, sample: str) -> Verdicts:
         """Both judge the value as it was typed, and the compiler against the type in that pane."""
         catalog = self._catalog
         chosen = catalog.find(tool)
         if chosen.input is None or chosen.input_names is None:
-            raise SchemaError("There is no verdict until the schema's problems are mended.")
+            raise SchemaError("There is no verdict until the schema's problems are fixed.")
         value = _sample_value(sample)
         is_camel = pane == TYPESCRIPT_PANES["camel"]
         module = self._types.module([Selection(catalog, (chosen.name,))], "camel" if is_camel else "wire")
@@ -110,24 +110,27 @@ def _renamed_keys(typed: Json, renamed: Json) -> Iterator[tuple[str, str]]:
         yield from _renamed_keys(item, other_item)
 
 
-def _read(text: str, origin: str = "The schema") -> tuple[Catalog | None, list[Slip]]:
-    hints: list[Slip] = []
+def _read(text: str, origin: str = "The schema") -> tuple[Catalog | None, list[SyntaxIssue]]:
+    hints: list[SyntaxIssue] = []
     try:
         document = parse_document(text, origin)
         hints = list(_yaml_hints(document, text))
         return Catalog.read("my", tools_in(document, origin)), hints
     except (UsageError, SchemaError) as error:
         line = re.search(r" at line (\d+)", str(error))
-        return None, [Slip(line=int(line[1]) if line else None, message=str(error), isFatal=True), *hints]
+        return None, [
+            SyntaxIssue(line=int(line[1]) if line else None, message=str(error), isFatal=True),
+            *hints,
+        ]
 
 
-def _yaml_hints(document: Json, text: str) -> Iterator[Slip]:
+def _yaml_hints(document: Json, text: str) -> Iterator[SyntaxIssue]:
     """Valid YAML that a learner did not mean."""
 
-    def hint(pattern: str, message: str) -> Slip:
+    def hint(pattern: str, message: str) -> SyntaxIssue:
         found = re.search(pattern, text, re.MULTILINE)
         line = text.count("\n", 0, found.start()) + 1 if found else None
-        return Slip(line=line, message=mask(message), isFatal=False)
+        return SyntaxIssue(line=line, message=mask(message), isFatal=False)
 
     waiting = [document]
     for part in waiting:

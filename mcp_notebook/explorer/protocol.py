@@ -175,7 +175,7 @@ class Run(TypedDict):
     outcome: Outcome | None
 
 
-class Slip(TypedDict):
+class SyntaxIssue(TypedDict):
     line: int | None
     message: str
     isFatal: bool
@@ -192,7 +192,7 @@ class Edits(TypedDict):
     original: str
     text: str
     sample: str
-    slips: list[Slip]
+    syntaxIssues: list[SyntaxIssue]
 
 
 class State(TypedDict):

@@ -10,7 +10,7 @@ from mcp_notebook.session.calls import CallOptions
 from mcp_notebook.session.result import Result
 from mcp_notebook.session.session import Session
 from mcp_notebook.targets.providers.refusals import request_refusals
-from mcp_notebook.targets.providers.repair import MendedTool, mend
+from mcp_notebook.targets.providers.repair import RepairedTool, repair
 from mcp_notebook.targets.providers.table import Provider
 from mcp_notebook.text.names import suggestion
 from mcp_notebook.text.values import Json, JsonObject
@@ -19,7 +19,7 @@ from mcp_notebook.text.values import Json, JsonObject
 class _Function(NamedTuple):
     server: str
     tool: str
-    mended: MendedTool
+    repaired: RepairedTool
 
 
 class ModelTools(list[JsonObject]):
@@ -37,10 +37,12 @@ class ModelTools(list[JsonObject]):
                 if tool.input is None:
                     session.console.tell(f"{server}.{tool.name} is left out, as its schema is unsound.")
                     continue
-                mended = mend(server, tool, provider)
-                self._functions[mended.name] = _Function(server, tool.name, mended)
-                self.append(mended.definition)
-        for refusal in request_refusals([each.mended.schema for each in self._functions.values()], provider):
+                repaired = repair(server, tool, provider)
+                self._functions[repaired.name] = _Function(server, tool.name, repaired)
+                self.append(repaired.definition)
+        for refusal in request_refusals(
+            [each.repaired.schema for each in self._functions.values()], provider
+        ):
             session.console.tell(f"For {provider.name}, {refusal.message}. {refusal.fix}")
 
     def find(self, name: str) -> tuple[str, str]:
@@ -50,7 +52,7 @@ class ModelTools(list[JsonObject]):
         return self._functions[name][:2]
 
     def call(self, name: str, arguments: str | JsonObject | None = None) -> Result:
-        """Undo the mending, and make the call that a model asked for. `arguments` may be its JSON text."""
+        """Undo the repair, and make the call that a model asked for. `arguments` may be its JSON text."""
         server_name, tool_name = self.find(name)
         server = self._session.find(server_name)
         tool, restored = server.catalog.find(tool_name), restored_arguments(self, name, arguments)
@@ -61,7 +63,7 @@ class ModelTools(list[JsonObject]):
 
 def restored_arguments(tools: ModelTools, name: str, arguments: Json) -> Json:
     """What the tool will be called with."""
-    restored, faults = tools._functions[name].mended.restore(parsed_arguments(arguments))
+    restored, faults = tools._functions[name].repaired.restore(parsed_arguments(arguments))
     if faults:
         raise InvalidArguments(f"{name} was not called.", faults)
     return restored

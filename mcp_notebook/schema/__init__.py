@@ -1,1 +1,1 @@
-"""One JSON Schema: reading it, its verdicts, its Shape, its spellings and its differences."""
+"""One JSON Schema: reading it, validation, its Shape, property names and the diff."""

@@ -1,4 +1,4 @@
-"""Works out references, intersections and unions. No other module does."""
+"""Expands `$ref`, `allOf`, `anyOf` and `oneOf` into flat branches. No other module does."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
@@ -16,7 +16,7 @@ _OWN_CONSTRAINTS = keywords.CONSTRAINTS - {"$ref", "allOf", "anyOf"}
 
 
 class Branch(NamedTuple):
-    """One way through all the unions of a subschema."""
+    """A subschema with one alternative chosen in each of its unions."""
 
     nodes: tuple[Node, ...] = ()
     """The subschemas whose own keywords all hold. Their references and unions are already followed."""
@@ -26,7 +26,7 @@ class Branch(NamedTuple):
     described_by: tuple[Node, ...] = ()
     """Where to look for a title or a description: the union's choice first, then what it refers to."""
     name: str | None = None
-    """The definition that says all of this, if one does."""
+    """The name under `$defs`, if the branch is exactly that definition."""
     is_exact: bool = True
 
     @property
@@ -48,7 +48,8 @@ class Flattener:
 
     def __init__(self, node_count: int) -> None:
         self._known: dict[Node, list[Branch]] = {}
-        self._most = MOST_BRANCHES + node_count  # a plain union of any length fits
+        # The limit grows with the schema, so that one long union never exceeds it.
+        self._most = MOST_BRANCHES + node_count
         self._left = MOST_BRANCHES_IN_A_SCHEMA
 
     def of_all(self, nodes: Sequence[Node]) -> list[Branch]:

@@ -1,4 +1,4 @@
-"""The values that `enum` and `const` leave, with their titles."""
+"""The values that `enum` and `const` allow, with their titles."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -33,7 +33,7 @@ def choices_of(branch: Branch, kinds: frozenset[str], accepts: Callable[[Node, J
 
     values = first.values or []
     about = annotations_of(branch.described_by) if len(values) == 1 else {}
-    titles = first.keywords.get("enumNames")  # how older servers title the answers to a question
+    titles = first.keywords.get("enumNames")  # how older servers title the choices of an elicitation
     if not (isinstance(titles, list) and len(titles) == len(values)):
         titles = [about.get("title")] * len(values)
     titled = (Choice(v, t and str(t), about.get("description")) for v, t in zip(values, titles, strict=True))

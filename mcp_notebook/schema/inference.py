@@ -8,7 +8,7 @@ DEEPEST_INFERRED = 24
 
 
 def infer_schema(values: Iterable[Json], earlier: JsonObject | None = None) -> JsonObject:
-    """It also fits all that an `earlier` result of this function did."""
+    """Given an `earlier` inferred schema, it widens that one."""
     from genson import SchemaBuilder
 
     builder = SchemaBuilder(schema_uri=None)

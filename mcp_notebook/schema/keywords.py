@@ -22,7 +22,7 @@ LIMITS_BY_KIND = {
 }
 LIMITS = frozenset(keyword for keywords in LIMITS_BY_KIND.values() for keyword in keywords)
 
-# What no type can say. The meaning of the contextual ones depends on everything around them.
+# Constraints that no type can express. The contextual ones depend on the schemas around them.
 DYNAMIC_REFERENCES = ("$dynamicRef", "$recursiveRef")
 CONTEXTUAL = (*UNEVALUATED, *DYNAMIC_REFERENCES)
 BEYOND_TYPES = (
@@ -36,7 +36,7 @@ MEMBERS = frozenset({"properties", "required", "additionalProperties", "patternP
 ITEMS = frozenset({"items", "prefixItems", "additionalItems"})
 COMBINING = frozenset({"$ref", "allOf", "anyOf", "oneOf"})
 
-# What says nothing of which values fit.
+# Annotations and identifiers, which do not affect validation.
 SAMPLES = frozenset({"default", "examples", "example"})
 ANNOTATIONS = SAMPLES | {"title", "description", "deprecated"}
 IDENTIFIERS = frozenset({"$id", "id", "$anchor", "$dynamicAnchor", "$recursiveAnchor"})

@@ -23,7 +23,7 @@ def _kinds_named(*names: str) -> frozenset[str]:
 class Node:
     """A subschema. `Schema` builds and links these, and nothing changes them afterwards."""
 
-    # Most subschemas have none of these.
+    # Defaults on the class, since most subschemas have none of these.
     is_leaf = True
     properties: Mapping[str, Node] = MappingProxyType({})
     patterns: Mapping[str, Node] = MappingProxyType({})
@@ -146,7 +146,7 @@ class Node:
 
     @property
     def mentioned(self) -> Sequence[str]:
-        """The property names that this subschema speaks of in any way, the listed ones first."""
+        """The property names in any keyword, such as `required`, with those in `properties` first."""
         return () if _MENTIONING.isdisjoint(self.keywords) else self._mentioned
 
     @cached_property
@@ -167,7 +167,7 @@ class Node:
 
     @property
     def invites_extras(self) -> bool:
-        """Whether the schema says outright that keys it does not list are welcome."""
+        """Whether the schema explicitly allows keys that it does not list."""
         if self.patterns or self.extra is not None:
             return not self.forbids_extras
         return self.keywords.get("unevaluatedProperties", False) is not False or any(

@@ -9,7 +9,7 @@ from mcp_notebook.schema.dialects import compile_validator
 
 @lru_cache(maxsize=1024)
 def compiles(pattern: str) -> bool:
-    """Some patterns that JavaScript reads do not."""
+    """Whether the validator accepts the pattern. It refuses some that JavaScript accepts."""
     try:
         compile_validator({"pattern": pattern})
     except ValueError:

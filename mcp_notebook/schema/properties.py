@@ -1,4 +1,4 @@
-"""The mapping between wire names and camelCase properties. There is no other."""
+"""The one mapping between wire names and camelCase properties."""
 
 from collections import Counter
 from typing import Literal, TypeAlias
@@ -11,7 +11,7 @@ from mcp_notebook.text.values import Json
 
 Properties: TypeAlias = Literal["camel", "wire"]
 Mention: TypeAlias = tuple[Node, str]
-"""A property's name, and a subschema that speaks of it."""
+"""A property's name, and a subschema that mentions it."""
 
 # Unions of recursive types can have exponentially many positions. Past this, wire names stay.
 MOST_POSITIONS = 20_000
@@ -80,7 +80,8 @@ def _renamable(schema: Schema) -> set[Mention]:
     """The mentions that can be renamed at every position where they apply."""
     if all(camel_property(name) == name for node in schema.nodes for name in node.mentioned):
         return set()
-    positions = _positions(schema.unkept_shape())  # most tools of a long list are never called
+    # Not cached, since most tools of a long list are never called.
+    positions = _positions(schema.unkept_shape())
     if len(positions) > MOST_POSITIONS:
         return set()
     renamed = {m for shape in positions for m in _mentions(shape) if camel_property(m[1]) != m[1]}
@@ -102,7 +103,7 @@ def _renamable(schema: Schema) -> set[Mention]:
 
 
 def _positions(root: Shape) -> list[Shape]:
-    """Every shape within this one whose keys or items the schema speaks of."""
+    """Every shape within this one whose keys or items the schema constrains."""
     found, seen = [root], {root}
     for shape in found:
         if len(found) <= MOST_POSITIONS:

@@ -1,9 +1,9 @@
 """Turns a JSON Schema document into linked nodes, following references within it."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 from urllib.parse import unquote, urldefrag, urljoin
 
+from mcp_notebook.errors import SchemaIssue
 from mcp_notebook.schema.dialects import Dialect
 from mcp_notebook.schema.keywords import (
     ANNOTATIONS,
@@ -28,19 +28,17 @@ _NAMING = IDENTIFIERS | {"$ref"}
 _NO_BASE = "https://schema.invalid/"
 
 
-class Flaw(NamedTuple):
-    """Something wrong with a schema, and where in it."""
-
-    pointer: str
-    message: str
+def issue_at(pointer: str, message: str) -> SchemaIssue:
+    """A schema does not know its tool, so `Tool.read` fills that in."""
+    return SchemaIssue("", pointer, message)
 
 
 class Malformed(Exception):
-    """The schema cannot be used, for each of these `flaws`."""
+    """The schema cannot be used, for each of these `issues`."""
 
-    def __init__(self, *flaws: Flaw) -> None:
-        super().__init__("; ".join(f"{flaw.pointer} {flaw.message}".strip() for flaw in flaws))
-        self.flaws = flaws
+    def __init__(self, *issues: SchemaIssue) -> None:
+        super().__init__("; ".join(f"{issue.pointer} {issue.message}".strip() for issue in issues))
+        self.flaws = issues
 
 
 def _absolute(base: str, reference: str) -> tuple[str, str]:
@@ -77,7 +75,7 @@ class Reader:
     def _read(self, raw: Json, pointer: str, base: str, depth: int) -> Node:
         if depth > DEEPEST_SCHEMA:
             top = pointer_to(steps_of(pointer)[:4])
-            raise Malformed(Flaw(top, f"is nested more than {DEEPEST_SCHEMA} levels deep"))
+            raise Malformed(issue_at(top, f"is nested more than {DEEPEST_SCHEMA} levels deep"))
         if pointer in self.nodes:
             return self.nodes[pointer]
         if not isinstance(raw, dict):
@@ -130,11 +128,11 @@ class Reader:
     def _follow(self, node: Node, base: str) -> Node:
         reference, here = node.keywords["$ref"], f"{node.pointer}/$ref"
         if not isinstance(reference, str):
-            raise Malformed(Flaw(here, f"expected a string, got {brief(reference)}"))
+            raise Malformed(issue_at(here, f"expected a string, got {brief(reference)}"))
         document, fragment = _absolute(base, reference)
         if document not in self._resources:
             cause = "points outside the schema, and is never fetched. Inline it under $defs"
-            raise Malformed(Flaw(here, f"{brief(reference, 120)} {cause}"))
+            raise Malformed(issue_at(here, f"{brief(reference, 120)} {cause}"))
         fragment = unquote(fragment)
         is_pointer = not fragment or fragment.startswith("/")
         try:
@@ -142,7 +140,7 @@ class Reader:
             target = start + fragment if is_pointer else self._anchors[document, fragment]
             raw = value_at(self._document, target)
         except (LookupError, TypeError, ValueError) as error:
-            raise Malformed(Flaw(here, f"{brief(reference, 120)} leads nowhere in the schema")) from error
+            raise Malformed(issue_at(here, f"{brief(reference, 120)} leads nowhere in the schema")) from error
         if target not in self.nodes:
             self._check(raw, target)
         return self._read(raw, target, document, 0)

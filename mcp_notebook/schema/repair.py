@@ -1,7 +1,8 @@
-"""Reads the slips that real servers make in a schema as they were meant."""
+"""Repairs the mistakes that are common in real servers' schemas, such as `properties: []`."""
 
+from mcp_notebook.errors import SchemaIssue
 from mcp_notebook.schema import keywords
-from mcp_notebook.schema.reader import DEEPEST_SCHEMA, Flaw
+from mcp_notebook.schema.reader import DEEPEST_SCHEMA, issue_at
 from mcp_notebook.text.values import Json, JsonObject, pointer_to
 
 _MAY_BE_NULL = {"const", "default", "example"}
@@ -9,10 +10,10 @@ _KNOWN = keywords.CONSTRAINTS | keywords.ANNOTATIONS | set(keywords.DEFINITIONS)
 _EMPTY_LIST = "is [], which is read as {}. Send an object"  # PHP and Lua write the two alike
 
 
-def mended(schema: Json, flaws: list[Flaw], pointer: str = "") -> Json:
-    """A copy without the slips, each of which is added to `flaws`. All that stays keeps its pointer."""
+def repaired(schema: Json, issues: list[SchemaIssue], pointer: str = "") -> Json:
+    """A repaired copy, in which every part keeps its pointer. Each mistake is added to `issues`."""
     if schema == []:
-        flaws.append(Flaw(pointer, _EMPTY_LIST))
+        issues.append(issue_at(pointer, _EMPTY_LIST))
         return {}
     if not isinstance(schema, dict) or pointer.count("/") > 2 * DEEPEST_SCHEMA:
         return schema
@@ -20,14 +21,16 @@ def mended(schema: Json, flaws: list[Flaw], pointer: str = "") -> Json:
     for keyword, value in schema.items():
         here = pointer_to([keyword], pointer)
         if value is None and keyword in _KNOWN - _MAY_BE_NULL:
-            flaws.append(Flaw(here, "is null, which is read as absent. Leave it out"))
+            issues.append(issue_at(here, "is null, which is read as absent. Leave it out"))
         elif keyword == "required" and isinstance(value, bool):
             meant = "required" if value else "optional"
-            flaws.append(Flaw(here, f"is read as {meant}. List required names in the object's own required"))
+            issues.append(
+                issue_at(here, f"is read as {meant}. List required names in the object's own required")
+            )
         elif keyword == "required" and value == {}:
-            flaws.append(Flaw(here, "is {}, which is read as []. Send a list"))
+            issues.append(issue_at(here, "is {}, which is read as []. Send a list"))
         else:
-            out[keyword] = _mended_within(keyword, value, flaws, here)
+            out[keyword] = _repaired_within(keyword, value, issues, here)
     listed, required = schema.get("properties"), out.get("required", [])
     if isinstance(listed, dict) and isinstance(required, list):
         marked = [n for n, sub in listed.items() if isinstance(sub, dict) and sub.get("required") is True]
@@ -36,15 +39,15 @@ def mended(schema: Json, flaws: list[Flaw], pointer: str = "") -> Json:
     return out
 
 
-def _mended_within(keyword: str, value: Json, flaws: list[Flaw], pointer: str) -> Json:
+def _repaired_within(keyword: str, value: Json, issues: list[SchemaIssue], pointer: str) -> Json:
     if keyword in keywords.SUBSCHEMAS_BY_NAME and isinstance(value, dict):
         return {
             name: sub
             if keyword == "dependencies" and sub == []
-            else mended(sub, flaws, pointer_to([name], pointer))
+            else repaired(sub, issues, pointer_to([name], pointer))
             for name, sub in value.items()
         }
     if keyword in {*keywords.SUBSCHEMAS_IN_A_LIST, "items"} and isinstance(value, list) and value:
-        return [mended(sub, flaws, f"{pointer}/{at}") for at, sub in enumerate(value)]
+        return [repaired(sub, issues, f"{pointer}/{at}") for at, sub in enumerate(value)]
     is_schema = keyword in keywords.ONE_SUBSCHEMA or (keyword in keywords.SUBSCHEMAS_BY_NAME and value == [])
-    return mended(value, flaws, pointer) if is_schema else value
+    return repaired(value, issues, pointer) if is_schema else value

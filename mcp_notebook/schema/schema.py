@@ -1,17 +1,17 @@
-"""A JSON Schema that has been read and found sound: its shape, and its verdicts on values."""
+"""A valid JSON Schema, with its shape and its validator."""
 
 import json
 import re
 from functools import cached_property, partial
 
-from mcp_notebook.errors import SchemaError, ValidationIssue
+from mcp_notebook.errors import SchemaError, SchemaIssue, ValidationIssue
 from mcp_notebook.masking import well_formed
 from mcp_notebook.schema import dialects
 from mcp_notebook.schema.dialects import Dialect
-from mcp_notebook.schema.faults import explain
+from mcp_notebook.schema.explain import explain
 from mcp_notebook.schema.node import Node
-from mcp_notebook.schema.reader import DEEPEST_SCHEMA, Flaw, Malformed, Reader
-from mcp_notebook.schema.repair import mended
+from mcp_notebook.schema.reader import DEEPEST_SCHEMA, Malformed, Reader, issue_at
+from mcp_notebook.schema.repair import repaired
 from mcp_notebook.schema.shape import Shape, Shapes
 from mcp_notebook.schema.validation import Validator, is_quick
 from mcp_notebook.schema.validation_process import PROCESS, TookTooLong
@@ -30,22 +30,22 @@ class Schema:
     def __init__(self, document: Json) -> None:
         if "\\ud" in _serialise(document):  # a description cut short in JavaScript can end in half an emoji
             document = json.loads(well_formed(json.dumps(document, ensure_ascii=False)))
-        self.slips: list[Flaw] = []
-        """What was wrong with it, but could be read as meant. `document` is without them."""
+        self.slips: list[SchemaIssue] = []
+        """The mistakes that were repaired in `document`."""
         try:
             self.dialect = _dialect_of(document)
         except Malformed:
-            document = mended(document, self.slips)
+            document = repaired(document, self.slips)
             self.dialect = _dialect_of(document)
         self.document = document
         self._reader = Reader(document, self.dialect, partial(_check_part, self.dialect))
         self.root = self._reader.root
         self.nodes = self.root.reachable()
         if broken := [self._reader.broken[node] for node in self.nodes if node in self._reader.broken]:
-            raise Malformed(*(flaw for error in broken for flaw in error.flaws))
+            raise Malformed(*(issue for error in broken for issue in error.flaws))
         targets = {node.ref for node in self.nodes if node.ref}
         if len(targets) > MOST_REFERENCED:
-            raise Malformed(Flaw("", f"refers to more than {MOST_REFERENCED:,} definitions"))
+            raise Malformed(issue_at("", f"refers to more than {MOST_REFERENCED:,} definitions"))
         self.has_references = bool(targets)
         if targets:
             _refuse_endless_chains(self.nodes)
@@ -98,46 +98,46 @@ def _serialise(document: Json) -> str:
     try:
         text = _STRICT_JSON.encode(document)
     except RecursionError as error:
-        raise Malformed(Flaw("", _TOO_DEEP)) from error
+        raise Malformed(issue_at("", _TOO_DEEP)) from error
     except (TypeError, ValueError) as error:
-        raise Malformed(Flaw("", f"is not JSON: {error}")) from error
+        raise Malformed(issue_at("", f"is not JSON: {error}")) from error
     if len(text) > LARGEST_SCHEMA:
-        raise Malformed(Flaw("", f"is {len(text):,} bytes, over the limit of {LARGEST_SCHEMA:,}"))
+        raise Malformed(issue_at("", f"is {len(text):,} bytes, over the limit of {LARGEST_SCHEMA:,}"))
     return text
 
 
 def _dialect_of(document: Json) -> Dialect:
     if not isinstance(document, dict | bool):
-        raise Malformed(Flaw("", f"expected a schema, got {brief(document)}"))
+        raise Malformed(issue_at("", f"expected a schema, got {brief(document)}"))
     candidates: tuple[Dialect, ...] = dialects.UNDECLARED
     if isinstance(document, dict) and "$schema" in document:
         declared = dialects.declared_by(document["$schema"])
         if declared is None:
             known = ", ".join(dialect.name for dialect in dialects.DIALECTS)
             named = brief(document["$schema"], 120)
-            raise Malformed(Flaw("/$schema", f"{named} is an unknown dialect. Use one of {known}"))
+            raise Malformed(issue_at("/$schema", f"{named} is an unknown dialect. Use one of {known}"))
         candidates = (declared,)
     found = []
     for dialect in candidates:
-        found.append(_flaws(document, dialect))
+        found.append(_metaschema_issues(document, dialect))
         if not found[-1]:
             return dialect
     raise Malformed(*found[0])
 
 
 def _check_part(dialect: Dialect, part: Json, pointer: str) -> None:
-    if not isinstance(part, bool) and (flaws := _flaws(part, dialect)):
-        raise Malformed(*(Flaw(pointer + flaw.pointer, flaw.message) for flaw in flaws))
+    if not isinstance(part, bool) and (issues := _metaschema_issues(part, dialect)):
+        raise Malformed(*(issue_at(pointer + issue.pointer, issue.message) for issue in issues))
 
 
-def _flaws(document: Json, dialect: Dialect) -> list[Flaw]:
+def _metaschema_issues(document: Json, dialect: Dialect) -> list[SchemaIssue]:
     metaschema = dialects.metaschema(dialect)
     try:
-        faults = [] if metaschema.is_valid(document) else explain(metaschema.iter_errors(document))
+        issues = [] if metaschema.is_valid(document) else explain(metaschema.iter_errors(document))
     except ValueError as error:
         is_too_deep = re.search("recursion", str(error), re.IGNORECASE)
-        return [Flaw("", _TOO_DEEP if is_too_deep else f"is not JSON: {error}")]
-    return [Flaw(pointer_to(fault.path), fault.message) for fault in faults]
+        return [issue_at("", _TOO_DEEP if is_too_deep else f"is not JSON: {error}")]
+    return [issue_at(pointer_to(issue.path), issue.message) for issue in issues]
 
 
 def _refuse_endless_chains(nodes: list[Node]) -> None:
@@ -147,12 +147,12 @@ def _refuse_endless_chains(nodes: list[Node]) -> None:
     def height(node: Node, trail: tuple[Node, ...]) -> int:
         if node in trail:
             cause = "refers back to itself without passing through a property or an item"
-            raise Malformed(Flaw(trail[-1].pointer, cause))
+            raise Malformed(issue_at(trail[-1].pointer, cause))
         if node not in heights and len(trail) <= DEEPEST_SCHEMA:
             heights[node] = 1 + max((height(other, (*trail, node)) for other in node.alongside), default=0)
         if heights.get(node, DEEPEST_SCHEMA + 1) > DEEPEST_SCHEMA:
             cause = f"chains more than {DEEPEST_SCHEMA} references and combinations"
-            raise Malformed(Flaw(node.pointer, cause))
+            raise Malformed(issue_at(node.pointer, cause))
         return heights[node]
 
     for node in nodes:

@@ -81,7 +81,7 @@ class Shape:
 
     @property
     def stated(self) -> list[Variant]:
-        """The variants that the schema's author had in mind, which are the ones to offer or to tell of."""
+        """The variants to show to a user: not those that only a missing `type` allows."""
         return [variant for variant in self.variants if not variant.is_implied] or self.variants
 
     @cached_property
@@ -142,12 +142,12 @@ class Shape:
 
     @cached_property
     def names(self) -> dict[str, None]:
-        """The property names that any variant speaks of, in order."""
+        """The property names of all variants, in order."""
         return dict.fromkeys(name for variant in self.objects for name in variant.names)
 
     @cached_property
     def fields(self) -> list[Field]:
-        """Each of the names, as the variants that list it have it. It is required if all require it."""
+        """A field for each name, merged from the variants that list it. It is required if all require it."""
 
         def listed(name: str) -> Shape:
             return self._shapes.any_of([s for v in self.objects for s in v.listings(name)] or [()])
@@ -172,7 +172,7 @@ class Shape:
 
     @cached_property
     def is_open(self) -> bool:
-        """Whether a key that no variant lists is welcome."""
+        """Whether a key that no variant lists is allowed."""
         return not self.objects or any(variant.is_open for variant in self.objects)
 
     @cached_property
@@ -239,7 +239,7 @@ class Variant:
         self.nodes = branch.nodes
         self.choices = choices
         self.name = branch.name
-        """The definition that says all of this, if one does."""
+        """The name under `$defs`, if the variant is exactly that definition."""
 
     def __repr__(self) -> str:
         return f"Variant({self.type}, {self.nodes})"
@@ -250,7 +250,7 @@ class Variant:
 
     @property
     def applicable_schemas(self) -> Sequence[Node]:
-        """Every subschema that may have a say on such a value."""
+        """Every subschema that may apply to a value of this variant."""
         return self.nodes + self._branch.sometimes
 
     @cached_property
@@ -314,14 +314,14 @@ class Variant:
 
     @cached_property
     def is_open(self) -> bool:
-        """Whether unlisted keys are welcome: the schema says so, or lists none."""
+        """Whether unlisted keys are allowed: the schema says so, or lists none."""
         if any(node.forbids_extras for node in self.nodes):
             return False
         return not self.lists_keys or any(node.invites_extras for node in self.applicable_schemas)
 
     @property
     def other(self) -> Shape | None:
-        """What unlisted keys may hold, if they are welcome."""
+        """What unlisted keys may hold, if they are allowed."""
         return self.at_key(None) if self.is_open and self.at_key(None).variants else None
 
     def listings(self, name: str) -> list[Source]:
@@ -402,7 +402,7 @@ def _has_parts(nodes: Sequence[Node], kinds: frozenset[str]) -> bool:
 
 
 def _ruling(node: Node, name: str) -> list[Node]:
-    """The subschemas of one node that apply to a key. A pattern that we cannot run may spare it the rest."""
+    """The subschemas of a node that surely apply to a key. A pattern that we cannot run might match."""
     found = [node.properties[name]] if name in node.properties else []
     verdicts = {sub: matches(pattern, name) for pattern, sub in node.patterns.items()}
     found += [sub for sub, verdict in verdicts.items() if verdict]

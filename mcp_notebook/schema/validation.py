@@ -1,4 +1,4 @@
-"""Verdicts by `jsonschema-rs`, no call into which can be interrupted.
+"""Validation by `jsonschema-rs`, whose calls cannot be interrupted.
 
 So a schema is checked in this process only if that is sure to be quick. Any other is checked by
 `validation_process.py`, in a process that can be ended.
@@ -18,14 +18,14 @@ import jsonschema_rs
 from mcp_notebook.errors import SchemaError, ValidationIssue
 from mcp_notebook.schema import keywords
 from mcp_notebook.schema.dialects import Dialect
-from mcp_notebook.schema.faults import POSTPONED, explain
+from mcp_notebook.schema.explain import POSTPONED, explain
 from mcp_notebook.schema.node import Node
 from mcp_notebook.schema.patterns import compiles, is_linear
 from mcp_notebook.schema.reader import Reader
 from mcp_notebook.text.values import Json, value_at
 
 MOST_EFFORT = 100
-"""How many subschemas one part of a value may have to face, for a check to count as quick."""
+"""How many subschemas may apply to one part of a value, for a check to count as quick."""
 
 _OWN_URI = "urn:mcp-notebook:schema"
 _DEEPEST_MEASURED = 100
@@ -38,11 +38,11 @@ def is_quick(root: Node) -> bool:
 
 def _effort(node: Node, known: dict[Node, float], depth: int) -> float:
     if node not in known:
-        known[node] = math.inf  # which is what a recursive schema finds, when it comes back here
+        known[node] = math.inf  # set first, so that a recursive schema counts as slow
         patterns = [*node.patterns, *([node.keywords["pattern"]] if "pattern" in node.keywords else [])]
         is_unbounded = any(keyword in node.keywords for keyword in keywords.CONTEXTUAL)
         if depth < _DEEPEST_MEASURED and not is_unbounded and all(map(is_linear, patterns)):
-            # One value may face all of `together`, but only one of `apart`.
+            # All of `together` may apply to one value, but only one of `apart`.
             together = [*node.alongside, *node.patterns.values(), *node.tests]
             apart = [*node.properties.values(), *node.slots, *filter(None, (node.extra, node.items))]
             own = 1 + (len(node.values or ()) + len(node.mentioned)) / 100
@@ -57,12 +57,12 @@ class Validator:
     def __init__(self, text: str, postponed: tuple[tuple[str, str], ...]) -> None:
         self.text = text
         self.postponed = postponed
-        """The references whose faults are explained only if they matter: where each is, and leads."""
+        """The references whose issues are explained only if they matter: where each is, and leads."""
         self._compiled: dict[tuple[str, bool], jsonschema_rs.Validator] = {}
 
     @classmethod
     def of(cls, document: Json, dialect: Dialect, reader: Reader) -> Validator:
-        """From a copy of the document that the library reads as we do."""
+        """From a copy of the document, adjusted so that the library reads it as we do."""
         copy = json.loads(json.dumps(document))
         nodes = list(reader.nodes.values())
         for node in nodes[::-1]:  # children before their parents

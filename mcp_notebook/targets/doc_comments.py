@@ -1,4 +1,4 @@
-"""What a comment says beside a type: the schema's prose, and all that the type itself could not hold."""
+"""Doc comments: the schema's descriptions, and the constraints that a type cannot express."""
 
 import json
 from typing import NamedTuple
@@ -16,14 +16,14 @@ class _Remark(NamedTuple):
 
 
 def remarks_on(subject: Type | Declaration) -> tuple[list[str], list[str]]:
-    """Its descriptions, and short facts such as `minimum 1`. What a declaration says stays with it."""
+    """Its descriptions, and short facts such as `minimum 1`. A named type keeps its own."""
     if isinstance(subject, Type):
         remarks = _on_type(subject, set())
     elif isinstance(subject.body, Type):
         remarks = _on_type(subject.body, set()) if subject.is_definition else []
     elif subject.is_definition:
         remarks = _annotated(subject.shape.annotations, set()) + _limits(subject.body.variant)
-    else:  # whoever uses it tells what the position says
+    else:  # the position's own description goes where the type is used
         variant = subject.body.variant
         remarks = _annotated(variant.annotations, _said(subject.shape)) + _limits(variant)
     prose = {r.text: r.within for r in reversed(remarks) if r.is_prose}

@@ -86,7 +86,7 @@ def _find_unlisted(root: Shape, name: str) -> _Flag | None:
 
 
 def parse_flags(tool: Tool, words: Sequence[str], whole: str | None) -> tuple[JsonObject, dict[str, str]]:
-    """The arguments, and any of our own flags that the tool has no parameter for."""
+    """The arguments, and our own flags, unless the tool has a parameter of that name."""
     root = tool.arguments
     given: dict[tuple[str, ...], Json] = {}
     ours: dict[str, str] = {}

@@ -76,7 +76,7 @@ class ToolTypes(NamedTuple):
     params: Declaration
     result: Declaration | None
     inputs: list[Declaration]
-    """Those that no earlier tool brought. Unless it is shared or recursive, each comes before its user."""
+    """Those that no earlier tool declared. Unless it is shared or recursive, each comes before its user."""
     outputs: list[Declaration]
 
 
@@ -117,7 +117,7 @@ class TypeGraph:
 
 
 class _Path(NamedTuple):
-    """How we came to a position, from which a type with no name of its own takes one."""
+    """The path to a position, from which an unnamed type gets its name."""
 
     definition: str
     parent: str
@@ -158,7 +158,10 @@ class _Reading:
             for variant in shape.non_null:
                 self._defined[variant.meaning] += [(name, shape)] if variant.nodes else []
         self.root = self._definition(*next(iter(shapes.items())))
-        for declaration, fill in self._waiting:  # grows, as a chain of definitions is too long to recurse
+        for (
+            declaration,
+            fill,
+        ) in self._waiting:  # a queue, since a chain of definitions may be too long for recursion
             declaration.body = fill()
         self.declarations = [declaration for declaration, _ in reversed(self._waiting)]
 

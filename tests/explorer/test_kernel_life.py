@@ -64,7 +64,7 @@ def test_the_compiler_judges_what_was_typed_and_the_two_names_are_the_lesson(pla
     playground.get_by_label("TypeScript options").select_option("camelCase")
 
 
-def test_a_slip_is_marked_on_its_line_and_no_verdict_stands_beside_it(playground):
+def test_a_syntax_error_is_marked_on_its_line_and_no_verdict_stands_beside_it(playground):
     box(playground, "Try a value").fill('{"size": 1.5}')
     box(playground, "Edit the schema").fill("properties:\n  size: {type: integer}")
     expect(verdicts(playground)).to_have_text(["The schema refuses it", "TypeScript accepts it"])

@@ -29,8 +29,8 @@ def test_an_unclosed_quote_is_blamed_on_its_own_line_and_the_last_tools_stay():
     subject = playground(REPO)
     before = subject.selections()[0].catalog
     lines = ["properties:", "  a:", "    type: string", "  b:", '    title: "B', *["    minLength: 1"] * 7]
-    [slip] = subject.edit("\n".join(lines), "")
-    assert (slip["line"], slip["isFatal"]) == (5, True)
+    [issue] = subject.edit("\n".join(lines), "")
+    assert (issue["line"], issue["isFatal"]) == (5, True)
     assert subject.selections()[0].catalog is before
 
 
@@ -43,9 +43,9 @@ def test_a_lone_keyword_is_a_schema():
     [("  a: {type: [string, null]}", 'write `"null"` in quotes'), ("  a: {type:string}", "`type: string`")],
 )
 def test_yaml_that_a_learner_did_not_mean_gets_a_hint(line, hint):
-    [slip] = playground(f"properties:\n{line}").edits()["slips"]
-    assert slip["line"] == 2
-    assert hint in slip["message"]
+    [issue] = playground(f"properties:\n{line}").edits()["syntaxIssues"]
+    assert issue["line"] == 2
+    assert hint in issue["message"]
 
 
 @pytest.mark.parametrize("sample", ["NaN", '{"a": -Infinity}', "1e999"])

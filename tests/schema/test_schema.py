@@ -115,7 +115,7 @@ def test_a_schema_too_deep_for_python_itself_is_refused_too():
         (obj(a=STRING | {"description": None}), "/properties/a/description", {"a": ""}, {"a": 1}),
     ],
 )
-def test_a_slip_is_read_as_meant_and_reported(schema, pointer, accepted, refused):
+def test_a_common_mistake_is_read_as_meant_and_reported(schema, pointer, accepted, refused):
     tool = tool_of(schema)
     assert [problem.pointer for problem in tool.problems] == [f"/inputSchema{pointer}"]
     assert (tool.input.faults(accepted), bool(tool.input.faults(refused))) == ([], True)

@@ -1,4 +1,4 @@
-"""Stands in for a model and for its provider. Neither knows anything of how the mending is done."""
+"""Stands in for a model and for its provider. Neither knows anything of how the repair is done."""
 
 import copy
 import json
@@ -15,7 +15,7 @@ class DoesNotFit(Exception):
 
 
 def as_a_model_writes(value, schema, root=None):
-    """The value in the mended form, by what the schema and its descriptions say."""
+    """The value in the repaired form, by what the schema and its descriptions say."""
     root = root or schema
     if schema is True or (value is None and schema.get("nullable")):
         return value

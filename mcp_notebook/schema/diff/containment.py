@@ -1,4 +1,4 @@
-"""Finds the values that one schema allows and another does not. Finding none is a proof."""
+"""Finds the values that one schema allows and another does not. If it finds none, none exist."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
@@ -19,7 +19,7 @@ ABSENT = "absent"
 FORBIDDEN_KEY = "a key that the other version forbids"
 MOST_STEPS = 20_000
 
-# Constraints that are compared only for being the same.
+# Constraints that we can only compare for equality.
 _OPAQUE = (*(k for k in keywords.BEYOND_TYPES if k not in keywords.CONTEXTUAL), "patternProperties")
 _FEW_VALUES: dict[str, list[Json]] = {"null": [None], "boolean": [True, False]}
 
@@ -55,7 +55,7 @@ def _doubted(found: list[Refused]) -> list[Refused]:
 
 
 def _once_each(found: Iterable[Refused], question: object) -> list[Refused]:
-    """Each by its shortest path. What has no origin yet arose at this `question`."""
+    """Without duplicates, each at its shortest path. `question` is the origin of any that has none."""
     best: dict[object, Refused] = {}
     for each in found:
         origin = each.origin or (question, each.path, each.values)
@@ -71,7 +71,7 @@ class _Comparison:
         self._may_overlap = cache(partial(may_overlap, target.shapes))
         self._failed: dict[object, list[Refused]] = {}
         self._assumed: dict[object, None] = {}
-        """The questions being answered, and those answered with "all fit" on the strength of them."""
+        """Comparisons in progress, which are assumed to succeed, and those that relied on that."""
         self._steps = 0
 
     def compare(self, source: Shape, target: Shape, position: Shape) -> list[Refused]:
@@ -153,7 +153,7 @@ class _Comparison:
         for name in (*position.names | source.names | target.names, None):
             if self._is_input and not position.is_open and name not in position.names:
                 continue
-            # Patterns are compared for being the same, so between two sets of them only the rest is left.
+            # Patterns are compared for equality elsewhere, so only keys that match none are left here.
             if name is None and source.every("patternProperties") and target.every("patternProperties"):
                 found = self.compare(source.unmatched, target.unmatched, position.at_key(name))
             else:

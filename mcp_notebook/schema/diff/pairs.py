@@ -27,7 +27,7 @@ def paired_positions(old: Shape, new: Shape) -> Iterator[Pair]:
 
 
 def wordings(pairs: list[Pair]) -> Iterator[tuple[Path, JsonObject, JsonObject]]:
-    """Each position, with what the old and the new version say there that only people and models read."""
+    """Each position, with its old and its new description, default and deprecation."""
     for path, before, after in pairs:
         if not path:
             yield path, *_said(before, after)

@@ -13,7 +13,7 @@ _NESTING = (keywords.SUBSCHEMAS - {*keywords.DEFINITIONS, *keywords.DEPENDENT}) 
 
 
 def are_same(first: Sequence[Node], second: Sequence[Node]) -> bool:
-    """Whether two lists of subschemas say the same in the same way, annotations aside."""
+    """Whether two lists of subschemas have the same structure and constraints."""
     if len(first) != len(second):
         return False
     pairs = [(a.followed(), b.followed()) for a, b in zip(first, second, strict=True)]

@@ -1,1 +1,1 @@
-"""JSON Schema to OpenAPI 3.0, by rules that each say what they did and what they lost."""
+"""JSON Schema to OpenAPI 3.0, by rules that each report what they changed or lost."""

@@ -25,7 +25,7 @@ class Component:
     references: list[tuple[JsonObject, Component]] = field(default_factory=list)
     """Each `$ref` object in the body, to be filled in once its target has a name."""
     applied: list[AppliedRule] = field(default_factory=list)
-    """Only from a converter that `explains`."""
+    """The rules that applied. Empty unless the converter was made with `explains`."""
 
 
 class Converter:
@@ -100,7 +100,7 @@ class Converter:
         return {"allOf": [out, {"anyOf": [admitted, *others]} if others else admitted]}
 
     def copy_of(self, node: Node) -> JsonObject:
-        """Convert a subschema once more. Copies hold no copies, which would multiply."""
+        """Convert a subschema once more. Nested copies are left out, or the size would be exponential."""
         if self._is_copying:
             return {}
         self._is_copying = True

@@ -42,7 +42,7 @@ class KeywordContext:
 
 
 Outcome: TypeAlias = tuple[str | None, JsonObject]
-"""The rule that applied, if there is anything to tell, and what to add to the OpenAPI schema."""
+"""The rule that applied, if it is worth reporting, and what to add to the OpenAPI schema."""
 Handler: TypeAlias = Callable[[str, Json, KeywordContext], Outcome]
 
 

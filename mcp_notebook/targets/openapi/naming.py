@@ -8,7 +8,7 @@ from mcp_notebook.targets.openapi.converter import Component
 from mcp_notebook.text.names import pascal
 from mcp_notebook.text.values import canonical, steps_of
 
-# Types that the client module or TypeScript's own declarations speak of.
+# Names that the client module or TypeScript's own library already uses.
 _RESERVED = frozenset(
     {"AbortSignal", "CallOptions", "ToolCallError", "ToolClient", "ToolErrorKind", "ToolReply"}
 )

@@ -8,7 +8,7 @@ from mcp_notebook.text.values import JsonObject
 
 
 class AppliedRule(NamedTuple):
-    """A rule at work: on which part of the schema, giving which object of the document."""
+    """A rule, with the part of the schema that it read and the OpenAPI object that it made."""
 
     rule: str
     pointer: str

@@ -18,7 +18,7 @@ _NOT_IN_A_KEY = re.compile(r"[^A-Za-z0-9_]")
 
 
 def component_key(type_name: str) -> str:
-    """OpenAPI allows only ASCII in a component's key. No type name has a dash, so none can meet."""
+    """OpenAPI allows only ASCII in a component's key. No type name has a dash, so escapes cannot collide."""
     return _NOT_IN_A_KEY.sub(lambda match: f"-{ord(match[0]):x}-", type_name)
 
 
@@ -41,7 +41,7 @@ class Operation:
 
     @property
     def caution(self) -> str | None:
-        """What to say above a result type that the server never promised."""
+        """The comment above an inferred result type."""
         count = self.tool.meta(INFERRED_KEY)
         if not isinstance(count, int):
             return None
@@ -50,7 +50,7 @@ class Operation:
 
 
 class ServerOperations:
-    """Converts each tool when it is first asked for. Names never depend on who asked first."""
+    """Converts each tool when it is first asked for. Names do not depend on that order."""
 
     def __init__(self, catalog: Catalog, prefix: str) -> None:
         self.catalog = catalog

@@ -94,7 +94,7 @@ def _tuple(converter: Converter, node: Node) -> JsonObject:
 
 
 def _mentions(node: Node) -> Iterator[tuple[Node, str]]:
-    """Each name that an object needs a member for, and the subschema that speaks of it."""
+    """Each name that an object needs a member for, and the subschema that mentions it."""
     yield from ((node, name) for name in node.properties)
     if not node.forbids_extras:
         yield from ((node, name) for name in node.mentioned[len(node.properties) :])
@@ -108,7 +108,7 @@ def _object(converter: Converter, node: Node, *, listed_nearby: bool) -> JsonObj
     members: JsonObject = {}
     camel_names = {}
     forbidden = ((node, name) for name in required if node.forbids_extras)
-    for speaker, name in (*_mentions(node), *forbidden):
+    for subschema, name in (*_mentions(node), *forbidden):
         if name in members:
             continue
         source = node.properties.get(name, node)
@@ -119,7 +119,7 @@ def _object(converter: Converter, node: Node, *, listed_nearby: bool) -> JsonObj
             member = converter.copy_of(node.extra) if node.extra and not node.patterns else {}
             converter.note("implied-property", node, member, name)
         members[name] = member
-        if (camel := converter.names.camel_name(speaker, name)) != name:
+        if (camel := converter.names.camel_name(subschema, name)) != name:
             camel_names[name] = camel
             converter.note("camel-case", source, member, name, camel)
         elif camel_property(name) != name:

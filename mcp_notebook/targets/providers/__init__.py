@@ -1,1 +1,1 @@
-"""What each provider of models makes of a tool: what it refuses, and the mended form that it takes."""
+"""Model providers: what each refuses in a tool, and the repaired form that it accepts."""

@@ -1,4 +1,4 @@
-"""The ways in which a schema is mended, as the explorer and the manual tell them."""
+"""The kinds of repair, with the sentence that the explorer and the manual show for each."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ class Change(NamedTuple):
     rule: str
     sentence: str
     is_loss: bool = False
-    """Whether the provider no longer holds the model to it. The call is still checked."""
+    """Whether the provider no longer enforces the constraint. The call is still checked."""
 
 
 # `{0}` takes what the rule found.

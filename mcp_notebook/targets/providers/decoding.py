@@ -1,4 +1,4 @@
-"""From arguments in the mended form back to those that the tool's own schema describes."""
+"""From arguments in the repaired form back to those that the tool's own schema describes."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ OMIT = "<omit>"
 
 @dataclass(slots=True)
 class Decoder:
-    """Undoes the mending at one position. What it does not recognise it leaves, for validation to judge."""
+    """Undoes the repair at one position. An unexpected value is left for validation to refuse."""
 
     text_of: frozenset[str] | None = None
     """If the value travels as JSON text, the kinds that it may have."""
@@ -28,14 +28,14 @@ class Decoder:
         else:
             self.objects.append(choice)
 
-    def decode(self, value: Json, path: ValuePath, faults: list[ValidationIssue]) -> Json:
+    def decode(self, value: Json, path: ValuePath, issues: list[ValidationIssue]) -> Json:
         if isinstance(value, str) and self.text_of is not None:
-            return _parsed(value, self.text_of, path, faults)
+            return _parsed(value, self.text_of, path, issues)
         if isinstance(value, list) and self.arrays:
             items = self.arrays[0].items  # a union keeps arrays apart only if none needs decoding
-            return [items.decode(item, (*path, at), faults) for at, item in enumerate(value)]
+            return [items.decode(item, (*path, at), issues) for at, item in enumerate(value)]
         if isinstance(value, dict) and self.objects:
-            return max(self.objects, key=lambda each: each.likeness(value)).decode(value, path, faults)
+            return max(self.objects, key=lambda each: each.likeness(value)).decode(value, path, issues)
         return value
 
 
@@ -68,37 +68,37 @@ class ObjectDecoder:
             value.keys() >= self.required,
         )
 
-    def decode(self, value: JsonObject, path: ValuePath, faults: list[ValidationIssue]) -> JsonObject:
+    def decode(self, value: JsonObject, path: ValuePath, issues: list[ValidationIssue]) -> JsonObject:
         entries: list[tuple[str, Json]] = []
         for key, item in value.items():
             member = self.members.get(key) or Member(key, Decoder())
             if key == self.others:
-                entries += _other_entries(item, (*path, key), faults).items()
+                entries += _other_entries(item, (*path, key), issues).items()
             elif item not in member.absent:
-                entries.append((member.name, member.decoder.decode(item, (*path, member.name), faults)))
+                entries.append((member.name, member.decoder.decode(item, (*path, member.name), issues)))
         decoded: JsonObject = {}
         for name, item in entries:
             if name in decoded:
-                faults.append(ValidationIssue((*path, name), "is given twice. Give it once"))
+                issues.append(ValidationIssue((*path, name), "is given twice. Give it once"))
             decoded[name] = item
         return decoded
 
 
-def _other_entries(given: Json, path: ValuePath, faults: list[ValidationIssue]) -> JsonObject:
-    known = len(faults)
-    entries = _parsed(given or "{}", frozenset(), path, faults) if isinstance(given, str) else given
-    if not isinstance(entries, dict | None) and len(faults) == known:
-        faults.append(ValidationIssue(path, f"expected the JSON text of an object, got {brief(given)}"))
+def _other_entries(given: Json, path: ValuePath, issues: list[ValidationIssue]) -> JsonObject:
+    known = len(issues)
+    entries = _parsed(given or "{}", frozenset(), path, issues) if isinstance(given, str) else given
+    if not isinstance(entries, dict | None) and len(issues) == known:
+        issues.append(ValidationIssue(path, f"expected the JSON text of an object, got {brief(given)}"))
     return entries if isinstance(entries, dict) else {}
 
 
-def _parsed(text: str, kinds: frozenset[str], path: ValuePath, faults: list[ValidationIssue]) -> Json:
+def _parsed(text: str, kinds: frozenset[str], path: ValuePath, issues: list[ValidationIssue]) -> Json:
     """Models often forget to quote a string, so text that can be nothing else is taken as that string."""
     may_be_bare = "string" in kinds and not text.lstrip().startswith(("{", "[", '"'))
     try:
         value = json.loads(text, parse_constant=int)  # which refuses NaN and Infinity
     except ValueError as error:
         if not may_be_bare:
-            faults.append(ValidationIssue(path, f"expected JSON text, got {brief(text)} ({error})"))
+            issues.append(ValidationIssue(path, f"expected JSON text, got {brief(text)} ({error})"))
         return text
     return text if may_be_bare and kind_of(value) not in kinds else value

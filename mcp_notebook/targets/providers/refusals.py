@@ -11,7 +11,7 @@ from typing import NamedTuple
 from mcp_notebook.catalog.findings import Finding, Flag, Rule
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.schema import dialects, keywords
-from mcp_notebook.schema.faults import explain
+from mcp_notebook.schema.explain import explain
 from mcp_notebook.schema.schema import Schema
 from mcp_notebook.targets.providers.sizes import Subschema, excesses, subschemas
 from mcp_notebook.targets.providers.table import Provider
@@ -19,7 +19,7 @@ from mcp_notebook.text.values import Json, brief, pointer_to
 
 
 class Sent(NamedTuple):
-    """A schema on its way to a provider."""
+    """A schema, and the provider that would receive it."""
 
     schema: Schema
     provider: Provider
@@ -82,8 +82,8 @@ def _old_draft(sent: Sent) -> Iterator[Flag]:
     if sent.schema.dialect is not dialects.DRAFT_2020:
         errors = dialects.metaschema(dialects.DRAFT_2020).iter_errors(sent.schema.document)
         fix = "Write a tuple with prefixItems, and an exclusive bound as a number."
-        for fault in explain(errors):
-            yield Flag(pointer_to(fault.path), "this is not valid in draft 2020-12", fix)
+        for issue in explain(errors):
+            yield Flag(pointer_to(issue.path), "this is not valid in draft 2020-12", fix)
 
 
 def _parameter_names(sent: Sent) -> Iterator[Flag]:

@@ -1,4 +1,4 @@
-"""A tool in a form that a provider takes, and the way back from it."""
+"""Repairs a tool for a provider, and restores the arguments that its model writes."""
 
 import re
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class Link(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class MendedTool:
+class RepairedTool:
     provider: Provider
     name: str
     description: str
@@ -57,24 +57,26 @@ class MendedTool:
 
     def restore(self, arguments: Json) -> tuple[Json, list[ValidationIssue]]:
         """A model's arguments as the tool's own schema has them, and every reason why that failed."""
-        faults: list[ValidationIssue] = []
+        issues: list[ValidationIssue] = []
         try:
-            return self._decoder.decode(arguments, (), faults), faults
+            return self._decoder.decode(arguments, (), issues), issues
         except RecursionError:
             return {}, [ValidationIssue((), "is nested too deeply")]
 
 
-def mend(server: str, tool: Tool, provider: Provider) -> MendedTool:
+def repair(server: str, tool: Tool, provider: Provider) -> RepairedTool:
     if tool.input is None:
-        raise SchemaError(f"{tool.name} cannot be mended, as its schema is unsound.", tool.problems)
+        raise SchemaError(
+            f"{tool.name} cannot be converted for a provider, as its schema is unsound.", tool.problems
+        )
     named = (provider, _function_name(server, tool.name, provider), tool.description)
     if provider.takes_any_schema and isinstance(document := tool.input.document, dict):
         refused = {finding.rule for finding in schema_refusals(tool, provider)}
         if refused <= {"root-properties"} or (refused == {"root-type"} and "type" not in document):
             given = {keyword: value for keyword, value in document.items() if keyword != "$schema"}
-            return MendedTool(*named, {"type": "object", "properties": {}} | given, Decoder(), None)
+            return RepairedTool(*named, {"type": "object", "properties": {}} | given, Decoder(), None)
     writer = Writer(provider, tool.input.shapes)
-    return MendedTool(*named, *writer.arguments(tool.arguments), writer.positions)
+    return RepairedTool(*named, *writer.arguments(tool.arguments), writer.positions)
 
 
 def _function_name(server: str, tool: str, provider: Provider) -> str:

@@ -8,7 +8,7 @@ from mcp_notebook.schema.properties import Properties
 from mcp_notebook.targets.cache import TypeCache
 from mcp_notebook.targets.json_lines import JsonLines
 from mcp_notebook.targets.links import Linked, Links, Note, spans_of
-from mcp_notebook.targets.providers.repair import mend
+from mcp_notebook.targets.providers.repair import repair
 from mcp_notebook.targets.providers.table import Provider
 from mcp_notebook.targets.target import Target
 from mcp_notebook.text.values import pretty
@@ -28,13 +28,13 @@ def _write(
     provider: Provider, types: TypeCache, selections: Sequence[Selection], properties: Properties
 ) -> str:
     tools = ((each.catalog.server, tool) for each in selections for tool in each.tools if tool.input)
-    return pretty([mend(server, tool, provider).definition for server, tool in tools])
+    return pretty([repair(server, tool, provider).definition for server, tool in tools])
 
 
 def _write_linked(
     provider: Provider, types: TypeCache, tool: Selection, properties: Properties, links: Links
 ) -> Linked:
-    repaired = mend(tool.catalog.server, tool.tools[0], provider)
+    repaired = repair(tool.catalog.server, tool.tools[0], provider)
     lines = JsonLines(repaired.definition)
     sources = [link.source for link in reversed(repaired.links)]  # of several copies, the first is lit
     places = spans_of([link.target for link in reversed(repaired.links)], lines.spans)

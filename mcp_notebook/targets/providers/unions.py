@@ -1,6 +1,6 @@
-"""Which variants of a union stay apart in a mended schema.
+"""Which variants of a union stay apart in a repaired schema.
 
-Mending must be undone without a guess. So two objects stay apart only if their keys or a tag tell which
+A repair must be undone without a guess. So two objects stay apart only if their keys or a tag tell which
 one a value was written for, and otherwise they become one object with the properties of both.
 """
 

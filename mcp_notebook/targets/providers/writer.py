@@ -68,7 +68,7 @@ class Writer:
         self.positions: list[Position] = []
 
     def arguments(self, shape: Shape) -> tuple[JsonObject, Decoder]:
-        """Every provider wants one object at the top, whatever the schema has there."""
+        """The root, which every provider requires to be one object."""
         draft, decoder = _Draft(shape), ObjectDecoder()
         group = [variant for variant in shape.stated if "object" in variant.kinds]
         limits = self._limits(group, draft) if group else {}
@@ -349,7 +349,7 @@ class Writer:
         return schema
 
     def _joined(self, choices: list[JsonObject], description: str) -> JsonObject:
-        """The shortest way in which the provider can say that any of these will do."""
+        """The union of these schemas, in the shortest form that the provider accepts."""
         distinct = list({json.dumps(choice): choice for choice in choices}.values())
         not_null = [choice for choice in distinct if choice != {"type": "null"}]
         schema: JsonObject = distinct[0] if len(distinct) == 1 else {"anyOf": distinct}

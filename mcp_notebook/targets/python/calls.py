@@ -99,7 +99,7 @@ class ToolProtocols:
         return [f"**{self._free('options')}: Unpack[{self._options_name}]"] if self._options_name else []
 
     def _by_keywords(self) -> list[list[str]]:
-        """First the signature to show. Then, if there are other spellings, each way to spell the required."""
+        """First the signature to show. Then an overload for each other spelling of the required keywords."""
         if not all(keyword.spellings for keyword in self._required):
             return []
         names = [(keyword.field.name, keyword.spellings) for keyword in self._required]

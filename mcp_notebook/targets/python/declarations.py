@@ -163,7 +163,7 @@ def _as_call(
 
 
 def _literal(value: Json) -> str | None:
-    """How the value stands in a `Literal`, which has no room for fractions, lists or objects."""
+    """The value as an argument of `Literal`, which cannot hold floats, lists or objects."""
     kind = kind_of(value)
     if kind == "string":
         return quoted(value)

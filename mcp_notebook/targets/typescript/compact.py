@@ -96,7 +96,7 @@ class _Drafts:
             text = self._union(type)
             is_alias = any(isinstance(m, Declaration) and isinstance(m.body, Type) for m in type.members)
             if array.slots and "\0" in text and not all(isinstance(m, Declaration) for m in type.members):
-                return f"NoInfer<{text}>"  # or the compiler takes a recursive `Tree[]` here for a circle
+                return f"NoInfer<{text}>"  # or the compiler reports a recursive `Tree[]` here as circular
             return f"({text})" if is_alias or "|" in text else text
 
         if not array.slots:
@@ -147,7 +147,7 @@ def compact_declarations(document: Document, properties: Properties) -> str:
 
 
 def _apart_from_full_types(name: str) -> str:
-    """Several tools may share a type here, so none gets a name that means one tool's in a `.d.ts`."""
+    """Tools may share a type here, so avoid the names that a `.d.ts` gives to one tool's types."""
     return re.sub(r"Params$", "In", re.sub(r"Result$", "Out", name))
 
 

@@ -1,4 +1,4 @@
-"""The Deno process that generates and checks TypeScript. It starts on demand and idles away."""
+"""The Deno process that generates and checks TypeScript. It starts on demand, and exits when idle."""
 
 import contextlib
 import json

@@ -1,4 +1,4 @@
-"""Random schemas: each provider takes the mended form, and valid arguments survive it."""
+"""Random schemas: each provider takes the repaired form, and valid arguments survive it."""
 
 import random
 
@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from mcp_notebook.targets.providers.refusals import refusals
-from mcp_notebook.targets.providers.repair import mend
+from mcp_notebook.targets.providers.repair import repair
 from mcp_notebook.targets.providers.table import PROVIDERS
 from mcp_notebook.text.values import identity, kind_of
 from tests.support.models import JUDGES, as_a_model_writes
@@ -53,7 +53,7 @@ def is_meant(value, shape, schema):
 
 @given(TOOL_SCHEMAS, st.integers())
 @settings(phases=[Phase.generate])  # shrinking a schema takes minutes
-def test_valid_arguments_come_back_from_the_mended_form_as_they_were(schema, seed):
+def test_valid_arguments_come_back_from_the_repaired_form_as_they_were(schema, seed):
     tool, rng = tool_of(schema), random.Random(seed)
     assume(tool.input)
     values = [sample(rng, schema, schema) for _ in range(10)]
@@ -64,14 +64,14 @@ def test_valid_arguments_come_back_from_the_mended_form_as_they_were(schema, see
 
 
 def assert_round_trip(tool, provider, values):
-    mended = mend("s", tool, provider)
-    JUDGES.get(provider.name, dict)(mended.definition)
-    assert list(refusals(tool_of(mended.schema), provider)) == []
+    repaired = repair("s", tool, provider)
+    JUDGES.get(provider.name, dict)(repaired.definition)
+    assert list(refusals(tool_of(repaired.schema), provider)) == []
     for value in values:
-        written = value if provider.takes_any_schema else as_a_model_writes(value, mended.schema)
+        written = value if provider.takes_any_schema else as_a_model_writes(value, repaired.schema)
         if provider.name != "gemini":
-            jsonschema.Draft202012Validator(mended.schema).validate(written)
-        restored, faults = mended.restore(written)
+            jsonschema.Draft202012Validator(repaired.schema).validate(written)
+        restored, faults = repaired.restore(written)
         assert (identity(restored), faults) == (identity(value), [])
 
 

@@ -39,7 +39,7 @@ export function intersection(types: readonly ts.TypeNode[]): ts.TypeNode {
   return distinct.length ? tsIntersection(distinct) : UNKNOWN;
 }
 
-/** In a tuple's optional or rest position, the compiler takes a recursive `Tree[]` for a circle. */
+/** In a tuple's optional or rest position, the compiler reports a recursive `Tree[]` as circular. */
 export function deferred(type: ts.TypeNode): ts.TypeNode {
   const holdsName = (node: ts.Node): boolean =>
     ts.isTypeReferenceNode(node) ||

@@ -1,8 +1,8 @@
 import { deepStrictEqual as equal, match, rejects } from "node:assert";
 import { Connection } from "../kernel/connection.ts";
-import { Attempt } from "../store/attempt.ts";
+import { CallState } from "../store/call_state.ts";
 import { Suggestions } from "../store/suggestions.ts";
-import { Trial } from "../store/trial.ts";
+import { CallForm } from "../store/call_form.ts";
 import { run, ScriptedKernel, TARGET, TRIP } from "./support.ts";
 
 const SAFE = { faults: [], python: "", typescript: "", risk: null };
@@ -10,59 +10,59 @@ const RISKY = { ...SAFE, risk: "is marked destructive" };
 
 function filledIn() {
   const kernel = new ScriptedKernel();
-  const trial = new Trial(new Connection(kernel), TARGET);
-  const filling = trial.fillingFor(JSON.stringify(TRIP));
-  filling.load('{"city": "Oslo"}');
-  return { kernel, trial, filling };
+  const callForm = new CallForm(new Connection(kernel), TARGET);
+  const formState = callForm.formStateFor(JSON.stringify(TRIP));
+  formState.load('{"city": "Oslo"}');
+  return { kernel, callForm, formState };
 }
 
 Deno.test("a second press while the first is on its way makes no second call", async () => {
-  const { kernel, trial } = filledIn();
-  trial.propose();
-  trial.propose();
+  const { kernel, callForm } = filledIn();
+  callForm.propose();
+  callForm.propose();
   await kernel.answer("review", SAFE);
-  trial.propose();
+  callForm.propose();
   equal(kernel.methods, ["start"]);
   equal((await kernel.answer("start", run({}))).arguments, '{"city":"Oslo"}');
 });
 
 Deno.test("an edit withdraws the question before a call", async () => {
-  const { kernel, trial, filling } = filledIn();
-  trial.propose();
+  const { kernel, callForm, formState } = filledIn();
+  callForm.propose();
   await kernel.answer("review", RISKY);
-  filling.load('{"city": "Rome"}');
-  await trial.confirm();
+  formState.load('{"city": "Rome"}');
+  await callForm.confirm();
   equal(kernel.methods, []);
 });
 
 Deno.test("an edit while a busy kernel holds the check withdraws the call", async () => {
-  const { kernel, trial, filling } = filledIn();
-  trial.propose();
-  filling.load('{"city": "Rome"}');
+  const { kernel, callForm, formState } = filledIn();
+  callForm.propose();
+  formState.load('{"city": "Rome"}');
   await kernel.answer("review", SAFE);
   equal(kernel.methods, []);
-  equal(trial.notice.value, "The arguments changed, so nothing was called.");
+  equal(callForm.notice.value, "The arguments changed, so nothing was called.");
 });
 
 Deno.test("a masked secret from the log is never sent as the value", async () => {
-  const { kernel, trial } = filledIn();
-  trial.load({ arguments: '{"city": "***"}', isMasked: true });
-  await trial.propose();
+  const { kernel, callForm } = filledIn();
+  callForm.load({ arguments: '{"city": "***"}', isMasked: true });
+  await callForm.propose();
   equal(kernel.methods, []);
-  match(trial.notice.value!, /Type it again/);
+  match(callForm.notice.value!, /Type it again/);
 });
 
 Deno.test("what was typed outlives a change of schema", () => {
-  const { trial } = filledIn();
+  const { callForm } = filledIn();
   const changed = [{ ...TRIP[0], title: "Changed" }, ...TRIP.slice(1)];
-  equal(trial.fillingFor(JSON.stringify(changed)).submit(), '{"city":"Oslo"}');
+  equal(callForm.formStateFor(JSON.stringify(changed)).submit(), '{"city":"Oslo"}');
 });
 
 Deno.test("a report that a newer one has passed is ignored", () => {
-  const attempt = new Attempt(new Connection(new ScriptedKernel()), run({}));
-  attempt.update(run({ revision: 3, remarks: ["newer"] }));
-  attempt.update(run({ revision: 2, remarks: ["older"] }));
-  equal(attempt.run.value.remarks, ["newer"]);
+  const callState = new CallState(new Connection(new ScriptedKernel()), run({}));
+  callState.update(run({ revision: 3, remarks: ["newer"] }));
+  callState.update(run({ revision: 2, remarks: ["older"] }));
+  equal(callState.run.value.remarks, ["newer"]);
 });
 
 Deno.test("only the suggestions for the latest text show", async () => {

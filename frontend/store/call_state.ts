@@ -1,15 +1,15 @@
-/** One request to a server as the browser knows it: the kernel's word, and what is on its way. */
+/** The state of one call: what the kernel last reported, and any cancel or answer being sent. */
 import { batch, signal } from "@preact/signals";
 import { type Connection, messageOf } from "../kernel/connection.ts";
 import type { Action, File, Run, TablePage } from "../protocol.ts";
-import { Filling } from "./filling.ts";
+import { FormState } from "./form_state.ts";
 
-export class Attempt {
+export class CallState {
   readonly #kernel: Connection;
   readonly run;
   readonly isCancelling = signal(false);
-  /** The form of the open question. */
-  readonly answer = signal<Filling | null>(null);
+  /** The form of the open elicitation. */
+  readonly answer = signal<FormState | null>(null);
   readonly isAnswering = signal(false);
   readonly table = signal<TablePage | null>(null);
   readonly whole = signal<File | null>(null);
@@ -21,7 +21,7 @@ export class Attempt {
     this.update(run);
   }
 
-  /** Messages from the kernel's several threads can pass each other. */
+  /** Messages from the kernel's several threads can arrive out of order. */
   update(run: Run): void {
     const old = this.run.value;
     if (run.revision <= old.revision) return;
@@ -30,7 +30,7 @@ export class Attempt {
       this.table.value ??= run.outcome?.table ?? null;
       if (run.question?.number === old.question?.number) return;
       this.isAnswering.value = false;
-      this.answer.value = run.question?.form ? new Filling(run.question.form) : null;
+      this.answer.value = run.question?.form ? new FormState(run.question.form) : null;
       this.answer.value?.load(run.question!.defaults);
     });
   }
@@ -42,14 +42,14 @@ export class Attempt {
 
   async reply(action: Action): Promise<void> {
     const { question } = this.run.value;
-    const filling = this.answer.value;
-    const content = action === "accept" && filling ? filling.submit() : "{}";
+    const formState = this.answer.value;
+    const content = action === "accept" && formState ? formState.submit() : "{}";
     if (!question || content === null || this.isAnswering.value) return;
     this.isAnswering.value = true;
     await this.#trying(async (run) => {
       const params = { run, question: question.number, action, content };
       const faults = await this.#kernel.ask("answer", params);
-      filling?.refuse(faults);
+      formState?.refuse(faults);
     });
     this.isAnswering.value = false;
   }

@@ -16,7 +16,7 @@ const ANY_JSON: Form = [{
   examples: [],
 }];
 
-export class Filling {
+export class FormState {
   readonly root: Position;
   readonly draft;
   readonly faults = signal<Fault[]>([]);
@@ -36,11 +36,11 @@ export class Filling {
       this.faults.value = this.faults.value.filter(isElsewhere);
       this.onEdit();
     });
-    this.attend(path);
+    this.focusOn(path);
   }
 
-  /** The user is at this field, so the server may suggest values for it. */
-  attend([argument]: Fault["path"]): void {
+  /** The focus is on this field, so the server may suggest values for it. */
+  focusOn([argument]: Fault["path"]): void {
     if (!this.suggestions || typeof argument !== "string") return;
     const { value } = read(this.root, this.draft.peek());
     const texts = Object.entries(value ?? {}).filter(([, text]) => typeof text === "string");
@@ -52,7 +52,7 @@ export class Filling {
   }
 
   /** Takes over what was typed into the form of an older schema. */
-  inherit(older: Filling): void {
+  inherit(older: FormState): void {
     this.edit(draftOf(this.root, read(older.root, older.draft.peek()).value));
   }
 

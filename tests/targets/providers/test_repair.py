@@ -5,7 +5,7 @@ import json
 import pytest
 
 from mcp_notebook.targets.providers.refusals import refusals
-from mcp_notebook.targets.providers.repair import mend
+from mcp_notebook.targets.providers.repair import repair
 from mcp_notebook.targets.providers.table import PROVIDERS
 from mcp_notebook.text.values import value_at
 from tests.support.models import JUDGES
@@ -16,8 +16,8 @@ TREE = obj(["a"], a={"$ref": "#/$defs/Tree"}) | {
 }
 
 
-def mended(schema, provider):
-    return mend("s", tool_of(schema), PROVIDERS[provider])
+def repaired(schema, provider):
+    return repair("s", tool_of(schema), PROVIDERS[provider])
 
 
 @pytest.mark.parametrize(
@@ -58,8 +58,8 @@ def mended(schema, provider):
         ),
     ],
 )
-def test_a_property_is_mended_and_the_change_is_told(provider, given, wanted, rule):
-    found = mended(obj(["a"], a=given), provider)
+def test_a_property_is_repaired_and_the_change_is_told(provider, given, wanted, rule):
+    found = repaired(obj(["a"], a=given), provider)
     link = next(link for link in found.links if link.source == "/inputSchema/properties/a")
     assert value_at(found.definition, link.target) == wanted
     assert [change.rule for change in link.changes] == ([rule] if rule else [])
@@ -67,30 +67,32 @@ def test_a_property_is_mended_and_the_change_is_told(provider, given, wanted, ru
 
 def test_a_schema_that_is_taken_is_sent_as_it_stands():
     schema = obj(a={"oneOf": [STRING, INTEGER], "x-note": 1})
-    assert mended(schema | {"$schema": "http://json-schema.org/draft-07/schema#"}, "claude").schema == schema
+    assert (
+        repaired(schema | {"$schema": "http://json-schema.org/draft-07/schema#"}, "claude").schema == schema
+    )
 
 
 def test_a_union_at_the_top_becomes_one_object_that_says_what_goes_together():
-    assert mended({"anyOf": [obj(["url"], url=STRING), obj(["path"], path=STRING)]}, "openai").schema == {
+    assert repaired({"anyOf": [obj(["url"], url=STRING), obj(["path"], path=STRING)]}, "openai").schema == {
         **obj(url=STRING, path=STRING),
         "description": "Give one of these: url; path.",
     }
 
 
 def test_recursion_stays_where_it_is_taken_and_travels_as_text_elsewhere():
-    assert mended(TREE, "openai-strict").schema["$defs"] == TREE["$defs"]
-    found = mended(TREE, "gemini")
+    assert repaired(TREE, "openai-strict").schema["$defs"] == TREE["$defs"]
+    found = repaired(TREE, "gemini")
     assert found.schema["properties"]["a"]["items"]["type"] == "string"
     assert found.restore({"a": ["[[]]"]}) == ({"a": [[[]]]}, [])
 
 
 def test_a_name_that_the_provider_refuses_is_changed_and_changed_back():
-    found = mended(obj(**{"a-b": STRING, "a_b": INTEGER}), "gemini")
+    found = repaired(obj(**{"a-b": STRING, "a_b": INTEGER}), "gemini")
     assert found.restore({"a_b2": "x", "a_b": 1}) == ({"a-b": "x", "a_b": 1}, [])
 
 
 def test_a_key_given_both_in_place_and_among_the_others_is_refused():
-    found = mended(obj(a=STRING) | {"additionalProperties": STRING}, "gemini")
+    found = repaired(obj(a=STRING) | {"additionalProperties": STRING}, "gemini")
     _, faults = found.restore({"a": "x", "other_properties": '{"a": "y"}'})
     assert list(map(str, faults)) == ["a: is given twice. Give it once"]
 
@@ -114,7 +116,7 @@ def doubling(levels):
     ids=["many optional", "long enums", "references that double"],
 )
 def test_a_large_schema_is_brought_within_the_providers_limits(provider, schema):
-    found = mended(schema, provider)
+    found = repaired(schema, provider)
     JUDGES[provider](found.definition)
     assert list(refusals(tool_of(found.schema), PROVIDERS[provider])) == []
     assert len(json.dumps(found.definition)) < 3_000_000

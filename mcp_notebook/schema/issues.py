@@ -1,19 +1,20 @@
-"""All that is wrong with a schema. Reading one stops at its first kind of flaw, which can hide another."""
+"""All of a schema's issues. Reading it stops at the first kind, which can hide others."""
 
 import contextlib
 import copy
 from collections.abc import Iterator
 
+from mcp_notebook.errors import SchemaIssue
 from mcp_notebook.schema import keywords
-from mcp_notebook.schema.reader import Flaw, Malformed
+from mcp_notebook.schema.reader import Malformed
 from mcp_notebook.schema.schema import Schema
 from mcp_notebook.text.values import Json, JsonObject, pointer_to, steps_of, value_at
 
 _MOST_READINGS = 5
 
 
-def every_flaw(document: JsonObject) -> Iterator[Flaw]:
-    """The flawed parts are taken out of a copy, and the rest is read again."""
+def every_issue(document: JsonObject) -> Iterator[SchemaIssue]:
+    """The invalid parts are taken out of a copy, and the rest is read again."""
     with contextlib.suppress(RecursionError):
         document = copy.deepcopy(document)
         for _ in range(_MOST_READINGS):
@@ -21,13 +22,13 @@ def every_flaw(document: JsonObject) -> Iterator[Flaw]:
                 Schema(document)
                 return
             except Malformed as error:
-                flaws = error.flaws
-            yield from flaws
-            if not all(flaw.pointer for flaw in flaws):
+                issues = error.flaws
+            yield from issues
+            if not all(issue.pointer for issue in issues):
                 return
-            for flaw in flaws:
+            for issue in issues:
                 with contextlib.suppress(LookupError, TypeError, ValueError):  # gone with an earlier one
-                    _take_out(document, steps_of(flaw.pointer))
+                    _take_out(document, steps_of(issue.pointer))
 
 
 def _take_out(document: Json, steps: list[str]) -> None:

@@ -3,18 +3,18 @@ import { signal } from "@preact/signals";
 import { messageOf } from "../kernel/connection.ts";
 
 /** The last answer to a request, which stays while a newer one is on its way or has failed. */
-export interface Held<Value> {
+export interface Cached<Value> {
   value?: Value;
   isCurrent: boolean;
   problem?: string;
 }
 
-export class Shelf<Value> {
+export class Cache<Value> {
   readonly #entries = signal(new Map<string, { value?: Value; stamp: string; problem?: string }>());
   readonly #asked = new Map<string, string>();
 
-  /** `stamp` says what a current entry was made from. */
-  get(key: unknown[], stamp: string): Held<Value> {
+  /** An entry is current if it was fetched with this `stamp`, a kind of version. */
+  get(key: unknown[], stamp: string): Cached<Value> {
     const entry = this.#entries.value.get(JSON.stringify(key));
     const isCurrent = entry?.stamp === stamp;
     return { value: entry?.value, isCurrent, problem: isCurrent ? entry.problem : undefined };

@@ -1,14 +1,14 @@
-/** Trying one tool, resource or prompt: its form, the question before a call, and the call. */
+/** Calling one tool, resource or prompt: its form, the confirmation, and the call. */
 import { batch, computed, signal } from "@preact/signals";
 import type { Draft } from "../form/draft.ts";
 import { uniqueId } from "../ids.ts";
 import { type Connection, messageOf } from "../kernel/connection.ts";
 import type { PastCall, Review, Run, Target } from "../protocol.ts";
-import { Attempt } from "./attempt.ts";
-import { Filling } from "./filling.ts";
+import { CallState } from "./call_state.ts";
+import { FormState } from "./form_state.ts";
 import { Suggestions } from "./suggestions.ts";
 
-/** Arguments on their way to a call. Any edit withdraws them. */
+/** Arguments that await validation or confirmation. Any edit discards them. */
 export interface Proposal {
   arguments: string;
   /** Missing while the kernel checks them. */
@@ -19,19 +19,19 @@ const MASK = "***";
 const MASKED = `These arguments came from the log, where a secret shows as ${MASK}. Type it again.`;
 const NOT_STARTED = { revision: 0, isMasked: false, progress: null, question: null, outcome: null };
 
-export class Trial {
+export class CallForm {
   readonly #kernel: Connection;
-  readonly #filling = signal<Filling | null>(null);
+  readonly #formState = signal<FormState | null>(null);
   readonly #sentDraft = signal<Draft | null>(null);
   #holdsMask = false;
   readonly proposal = signal<Proposal | null>(null);
-  readonly attempt = signal<Attempt | null>(null);
+  readonly callState = signal<CallState | null>(null);
   readonly notice = signal<string | null>(null);
   readonly recent = signal<PastCall[]>([]);
 
-  readonly isRunning = computed(() => this.attempt.value?.run.value.outcome === null);
+  readonly isRunning = computed(() => this.callState.value?.run.value.outcome === null);
   readonly isEditedSince = computed(() =>
-    this.#sentDraft.value !== this.#filling.value?.draft.value
+    this.#sentDraft.value !== this.#formState.value?.draft.value
   );
 
   constructor(kernel: Connection, readonly target: Target) {
@@ -39,34 +39,34 @@ export class Trial {
   }
 
   /** The form. What was typed outlives a change of schema, and a reload brings back the last call. */
-  fillingFor(formText: string | null): Filling {
-    const older = this.#filling.peek();
+  formStateFor(formText: string | null): FormState {
+    const older = this.#formState.peek();
     if (older?.formText === formText) return older;
     const isTool = this.target.kind === "tool";
-    const filling = new Filling(
+    const formState = new FormState(
       formText,
       isTool ? undefined : new Suggestions(this.#kernel, this.target),
     );
-    filling.onEdit = () => this.#withdraw();
-    this.#filling.value = filling;
-    const run = this.attempt.peek()?.run.peek();
-    if (older) filling.inherit(older);
+    formState.onEdit = () => this.#withdraw();
+    this.#formState.value = formState;
+    const run = this.callState.peek()?.run.peek();
+    if (older) formState.inherit(older);
     else if (run) {
       this.load(run);
-      this.#sentDraft.value = filling.draft.peek();
+      this.#sentDraft.value = formState.draft.peek();
     }
-    return filling;
+    return formState;
   }
 
   load(call: { arguments: string; isMasked: boolean }): void {
     this.#holdsMask = call.isMasked;
-    this.#filling.peek()?.load(call.arguments);
+    this.#formState.peek()?.load(call.arguments);
   }
 
   /** Checks the arguments, and then calls, or asks first. */
   async propose(): Promise<void> {
     if (this.proposal.value || this.isRunning.value) return;
-    this.attempt.value = null;
+    this.callState.value = null;
     const text = this.#submit();
     if (text === null) return;
     const proposal = this.proposal.value = { arguments: text };
@@ -81,17 +81,17 @@ export class Trial {
     if (!proposal?.review) return;
     const params = { run: uniqueId(), target: this.target, arguments: proposal.arguments };
     const run = { ...NOT_STARTED, ...params, id: params.run, remarks: [] };
-    const attempt = new Attempt(this.#kernel, run);
+    const callState = new CallState(this.#kernel, run);
     batch(() => {
       this.proposal.value = null;
-      this.attempt.value = attempt;
-      this.#sentDraft.value = this.#filling.value!.draft.value;
+      this.callState.value = callState;
+      this.#sentDraft.value = this.#formState.value!.draft.value;
     });
     try {
-      attempt.update(await this.#kernel.ask("start", params));
+      callState.update(await this.#kernel.ask("start", params));
     } catch (error) {
-      if (!this.#kernel.hasKernel.value) return; // it may have started, which the view says
-      this.attempt.value = null;
+      if (!this.#kernel.hasKernel.value) return; // the call may have started, and the view says so
+      this.callState.value = null;
       this.notice.value = messageOf(error);
     }
   }
@@ -100,21 +100,21 @@ export class Trial {
     this.proposal.value = null;
   }
 
-  /** The call as code, if the arguments are sound. */
+  /** The call as code, if the arguments are valid. */
   async code(language: "python" | "typescript"): Promise<string | null> {
     const text = this.#submit();
-    const draft = this.#filling.value?.draft.value;
+    const draft = this.#formState.value?.draft.value;
     if (text === null) return null;
-    const review = await this.#review(text, () => this.#filling.value?.draft.value === draft);
+    const review = await this.#review(text, () => this.#formState.value?.draft.value === draft);
     return review?.[language] ?? null;
   }
 
-  /** The kernel's word on a run, which another page may have started. */
+  /** Takes the kernel's update of a run, which another page may have started. */
   follow(run: Run, isNews: boolean): void {
-    const attempt = this.attempt.value;
-    if (attempt?.run.value.id === run.id) attempt.update(run);
-    else if (!this.isRunning.value && (!run.outcome || !this.#filling.value)) {
-      this.attempt.value = new Attempt(this.#kernel, run);
+    const callState = this.callState.value;
+    if (callState?.run.value.id === run.id) callState.update(run);
+    else if (!this.isRunning.value && (!run.outcome || !this.#formState.value)) {
+      this.callState.value = new CallState(this.#kernel, run);
       this.#sentDraft.value = null;
     }
     if (isNews && run.outcome) this.fetchRecent();
@@ -126,7 +126,7 @@ export class Trial {
   }
 
   #submit(): string | null {
-    const text = this.#filling.value!.submit();
+    const text = this.#formState.value!.submit();
     const isMasked = this.#holdsMask && Boolean(text?.includes(MASK));
     this.notice.value = isMasked ? MASKED : null;
     return isMasked ? null : text;
@@ -135,7 +135,7 @@ export class Trial {
   async #review(text: string, isStillWanted: () => boolean): Promise<Review | null> {
     try {
       const review = await this.#kernel.ask("review", { target: this.target, arguments: text });
-      return isStillWanted() && !this.#filling.value!.refuse(review.faults) ? review : null;
+      return isStillWanted() && !this.#formState.value!.refuse(review.faults) ? review : null;
     } catch (error) {
       if (isStillWanted()) this.notice.value = messageOf(error);
       return null;

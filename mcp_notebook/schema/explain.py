@@ -1,4 +1,4 @@
-"""The validator's findings, put the way a colleague would put them."""
+"""Turns the validator's errors into short messages, such as "expected a string, got 7"."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -11,9 +11,9 @@ from mcp_notebook.masking import clip
 from mcp_notebook.text.phrases import a_kind, either
 from mcp_notebook.text.values import KINDS, Json, JsonObject, ValuePath, brief
 
-MOST_FAULTS = 100
+MOST_ISSUES = 100
 POSTPONED = "x-postponed"
-"""Marks what stands in for a reference, and holds the pointer that the reference leads to."""
+"""A keyword that marks a replaced `$ref`, and holds its target. See `validation._explaining`."""
 
 ErrorsAt: TypeAlias = Callable[[str, Json], Iterable[ValidationError]]
 """The errors of a value against the subschema at a pointer."""
@@ -47,8 +47,8 @@ _EXPECTED: dict[str, Callable[[JsonObject], str]] = {
 
 
 def explain(errors: Iterable[ValidationError], errors_at: ErrorsAt = lambda *_: ()) -> list[ValidationIssue]:
-    faults = (fault for error in errors for fault in _explain(error, (), errors_at))
-    return list(dict.fromkeys(islice(faults, MOST_FAULTS)))
+    issues = (issue for error in errors for issue in _explain(error, (), errors_at))
+    return list(dict.fromkeys(islice(issues, MOST_ISSUES)))
 
 
 def _postponed(error: ValidationError) -> str | None:
@@ -98,7 +98,7 @@ class _Branch(list[tuple[ValuePath, ValidationError]]):
 
     @property
     def wanted_kinds(self) -> list[str]:
-        """What it takes, if the value is of another kind altogether."""
+        """The types that the branch accepts, if the value has none of them."""
         mismatches = (error for within, error in self if error.kind.name == "type" and not within)
         return [name for mismatch in mismatches for name in mismatch.kind.as_dict()["types"]]
 
@@ -108,7 +108,7 @@ class _Branch(list[tuple[ValuePath, ValidationError]]):
 
     @property
     def distance(self) -> tuple[int, int]:
-        """A wrong tag says more than any number of other errors that this choice was not meant."""
+        """How unlikely it is that this branch was meant. A wrong tag outweighs all other errors."""
         return sum(len(within) == 1 for within, _ in self.wrong_constants), len(self)
 
 
@@ -129,7 +129,7 @@ def _explain_union(
 
 
 def _shared_choice(branches: list[_Branch], path: ValuePath) -> ValidationIssue | None:
-    """One fault for all branches, when each wants its own constant at the same place."""
+    """One issue for all branches, when each wants its own constant at the same place."""
     found = [branch.wrong_constants[0] for branch in branches if branch.wrong_constants]
     if len(found) < len(branches) or len({within for within, _ in found}) > 1:
         return None

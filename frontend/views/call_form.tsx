@@ -1,68 +1,73 @@
 /** A form, with the buttons that send it or take it away as code. */
 import { useEffect, useRef } from "preact/hooks";
 import type { Review, Target } from "../protocol.ts";
-import type { Trial } from "../store/trial.ts";
-import { AttemptView } from "./attempt.tsx";
+import type { CallForm } from "../store/call_form.ts";
+import { CallStateView } from "./call_state.tsx";
 import { FormView } from "./form.tsx";
-import { Button, CopyButton, Hint, once, Problem, useStore, Waiting } from "./parts.tsx";
+import { Button, CopyButton, ErrorMessage, Hint, once, useStore, Waiting } from "./parts.tsx";
 
 const VERBS = { tool: "Call", resource: "Read", prompt: "Get" };
 
-export function TrialView({ target, form }: { target: Target; form: string | null }) {
+export function CallFormView({ target, form }: { target: Target; form: string | null }) {
   const store = useStore();
-  const trial = store.trial(target);
-  const filling = trial.fillingFor(form);
+  const callForm = store.callForm(target);
+  const formState = callForm.formStateFor(form);
   const isTool = target.kind === "tool";
   const isReachable = store.kernel.hasKernel.value &&
     store.library.server(target.server)?.isConnected;
-  const [proposal, attempt] = [trial.proposal.value, trial.attempt.value];
-  const propose = () => isReachable && trial.propose();
-  useEffect(() => trial.fetchRecent(), [trial]);
+  const [proposal, callState] = [callForm.proposal.value, callForm.callState.value];
+  const propose = () => isReachable && callForm.propose();
+  useEffect(() => callForm.fetchRecent(), [callForm]);
   return (
     <div class="mcpn-try">
       <div>
         {isTool && !form && <Hint>The schema is unsound, so this is sent unchecked.</Hint>}
-        {(isTool || form) && <FormView filling={filling} onSubmit={propose} />}
+        {(isTool || form) && <FormView formState={formState} onSubmit={propose} />}
       </div>
       <div>
         <div class="mcpn-toolbar">
           <button
             type="button"
             class="mcpn-primary"
-            aria-disabled={!isReachable || proposal !== null || trial.isRunning.value}
+            aria-disabled={!isReachable || proposal !== null || callForm.isRunning.value}
             onClick={once(propose)}
           >
             {VERBS[target.kind]}
           </button>
           {isTool && (
             <>
-              <CopyButton disabled={!isReachable} text={() => trial.code("python")}>
+              <CopyButton disabled={!isReachable} text={() => callForm.code("python")}>
                 Copy as Python
               </CopyButton>
-              <CopyButton disabled={!isReachable} text={() => trial.code("typescript")}>
+              <CopyButton disabled={!isReachable} text={() => callForm.code("typescript")}>
                 Copy as TypeScript
               </CopyButton>
             </>
           )}
         </div>
         <div class="mcpn-output">
-          <Problem>{trial.notice.value}</Problem>
-          {proposal?.review?.risk && <Consent trial={trial} review={proposal.review} />}
+          <ErrorMessage>{callForm.notice.value}</ErrorMessage>
+          {proposal?.review?.risk && <Consent callForm={callForm} review={proposal.review} />}
           {proposal && !proposal.review && (
             <div class="mcpn-toolbar">
               <Waiting what="the check of the arguments" />
-              <Button onPress={once(() => trial.dismiss())}>Cancel</Button>
+              <Button onPress={once(() => callForm.dismiss())}>Cancel</Button>
             </div>
           )}
-          {attempt && <AttemptView attempt={attempt} isOld={trial.isEditedSince.value} />}
+          {callState && (
+            <CallStateView
+              callState={callState}
+              isOld={callForm.isEditedSince.value}
+            />
+          )}
         </div>
-        {isTool && <Recent trial={trial} />}
+        {isTool && <Recent callForm={callForm} />}
       </div>
     </div>
   );
 }
 
-function Consent({ trial, review }: { trial: Trial; review: Review }) {
+function Consent({ callForm, review }: { callForm: CallForm; review: Review }) {
   const buttons = useRef<HTMLDivElement>(null);
   useEffect(() => (buttons.current?.lastElementChild as HTMLElement | null)?.focus(), []);
   return (
@@ -70,22 +75,26 @@ function Consent({ trial, review }: { trial: Trial; review: Review }) {
       <p>This tool {review.risk}. Make this call?</p>
       <pre tabIndex={0}>{review.python}</pre>
       <div class="mcpn-toolbar" ref={buttons}>
-        <Button look="primary" onPress={once(() => trial.confirm())}>Yes, call it</Button>
-        <Button onPress={once(() => trial.dismiss())}>Don't</Button>
+        <Button look="primary" onPress={once(() => callForm.confirm())}>Yes, call it</Button>
+        <Button onPress={once(() => callForm.dismiss())}>Don't</Button>
       </div>
     </div>
   );
 }
 
-function Recent({ trial }: { trial: Trial }) {
-  const calls = trial.recent.value;
+function Recent({ callForm }: { callForm: CallForm }) {
+  const calls = callForm.recent.value;
   if (!calls.length) return null;
   return (
     <details class="mcpn-recent">
       <summary>Recent calls ({calls.length})</summary>
       {calls.map((call) => (
         <div key={call.number} class="mcpn-past">
-          <Button look="quiet" label={`Load call ${call.number}`} onPress={() => trial.load(call)}>
+          <Button
+            look="quiet"
+            label={`Load call ${call.number}`}
+            onPress={() => callForm.load(call)}
+          >
             Load
           </Button>
           <code>{call.summary}</code>
