@@ -25,12 +25,12 @@ def test_the_compiler_judges_the_typed_value_against_the_shown_type():
     assert judged(REPO, '{"repo_name": "a"}', "typescript-wire") == agreed
 
 
-def test_an_unclosed_quote_is_blamed_on_its_own_line_and_the_last_tools_stay():
+def test_an_unclosed_quote_is_reported_with_its_line_and_the_last_tools_stay():
     subject = playground(REPO)
     before = subject.selections()[0].catalog
     lines = ["properties:", "  a:", "    type: string", "  b:", '    title: "B', *["    minLength: 1"] * 7]
     [issue] = subject.edit("\n".join(lines), "")
-    assert (issue["line"], issue["isFatal"]) == (5, True)
+    assert ("starts on line 5" in issue["message"], issue["isFatal"]) == (True, True)
     assert subject.selections()[0].catalog is before
 
 
