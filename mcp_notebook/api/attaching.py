@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from mcp_notebook.api import session
@@ -56,10 +57,14 @@ def _replay_advice(options: ConnectOptions) -> str:
 def attach_source(name: str, source: object, options: ConnectOptions) -> tuple[Server, bool]:
     """The server, and whether it is new."""
     if replays(options):
+        # Making the settings learns their secrets, by which a call that passes one is found in the file.
+        with suppress(McpNotebookError):
+            options.settings_for(name, source)
         return _replay(name, options)
     with suggesting_replay(options):
         settings = options.settings_for(name, source)
-        return session.wait(lambda handler: session.attach(settings, handler, restart=options.restart))
+        attach = partial(session.attach, settings, restart=options.restart, check=options.check_filters)
+        return session.wait(attach)
 
 
 def _replay(name: str, options: ConnectOptions) -> tuple[Server, bool]:
@@ -98,10 +103,14 @@ def attach_config(source: Path | Json, names: Sequence[str], options: ConnectOpt
     wanted = []
     for entry in entries:
         try:
-            wanted.append(options.settings_over(entry.settings(session.timeout)))
+            settings = options.settings_over(entry.settings(session.timeout))
+            wanted.append(
+                replace(settings, config_file=source.absolute() if isinstance(source, Path) else None)
+            )
         except McpNotebookError as error:
             outcomes.failed.append(f"{entry.name}: {error}{_replay_advice(options)}")
     _attach_all(wanted, options, outcomes)
+    _check_filters(options, outcomes)
     return outcomes
 
 
@@ -117,6 +126,17 @@ def _attach_all(wanted: Sequence[ServerSettings], options: ConnectOptions, outco
         outcomes.connected += filter(None, await asyncio.gather(*(attach(each, handler) for each in wanted)))
 
     session.wait(attach_all)
+
+
+def _check_filters(options: ConnectOptions, outcomes: Outcomes) -> None:
+    """A filter need match in only one of a config's servers, so it is checked when they are all up."""
+    servers = [server for server, _ in outcomes.connected]
+    try:
+        if servers:
+            options.check_filters(*servers)
+    except UsageError as error:
+        session.wait(lambda _: session.detach(*(server.name for server in servers)))
+        raise UsageError("\n".join([str(error), *outcomes.failed])) from error
 
 
 def raise_or_tell_failures(outcomes: Outcomes) -> None:

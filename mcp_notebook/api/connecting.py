@@ -49,6 +49,7 @@ def connect(  # type: ignore[misc]
     include: Sequence[str] | None = None,
     exclude: Sequence[str] = (),
     record: AnyPath | None = None,
+    resume: bool = False,
     restart: bool = False,
 ) -> ServerProxy | dict[str, ServerProxy]:
     """Attach a server: a command as a list, a URL, a `.py` file, a server object or a file of tools.
@@ -59,6 +60,7 @@ def connect(  # type: ignore[misc]
     A healthy server with the same settings is kept, unless `restart` is set. `timeout` bounds
     connecting and each call, in seconds. `include` and `exclude` take tool names or patterns.
     `record` names a snapshot that each call is written to, or under replay is answered from.
+    With `resume`, the calls that succeeded there are answered from it, and the rest are made.
     """
     roots, include, exclude = (_listed(given) for given in (roots, include, exclude))
     options = ConnectOptions.among(locals())

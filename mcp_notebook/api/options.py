@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias, get_args
 
 from mcp_notebook.api import session
+from mcp_notebook.catalog.selection import filter_matches
 from mcp_notebook.client.addresses import Command, HttpTransport, InProcess, LiveTarget, Protocol, SignIn, Url
 from mcp_notebook.client.locations import (
     expand_home,
@@ -17,10 +18,12 @@ from mcp_notebook.client.locations import (
     usable_path,
     with_interpreter,
 )
-from mcp_notebook.client.settings import ServerSettings
+from mcp_notebook.client.settings import EnvFile, ServerSettings
 from mcp_notebook.errors import ConnectError, UsageError
+from mcp_notebook.session.server import Server
 from mcp_notebook.sources.configs.variables import from_environment, read_env_file
 from mcp_notebook.sources.local.objects import in_process
+from mcp_notebook.text.names import suggestion
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 
@@ -53,9 +56,12 @@ class ConnectOptions:
     include: Sequence[str] = ()
     exclude: Sequence[str] = ()
     record: AnyPath | None = None
+    resume: bool = False
     restart: bool = False
 
     def __post_init__(self) -> None:
+        if self.resume and not self.record:
+            raise UsageError("--resume needs --record FILE, the recording to go on with.")
         for setting, kind in _CHOICES.items():
             if (value := getattr(self, setting)) not in get_args(kind):
                 raise UsageError(f"{setting} is one of {', '.join(get_args(kind))}, not {value!r}.")
@@ -71,7 +77,8 @@ class ConnectOptions:
 
     def settings_for(self, name: str, source: object) -> ServerSettings:
         """`source` is a URL, a file's path, a command's words, or a server in this process."""
-        return self._applied(ServerSettings(name, self._target(source), session.timeout))
+        settings = ServerSettings(name, self._target(source), session.timeout)
+        return self._applied(replace(settings, env_file=self._env_file()))
 
     def settings_over(self, configured: ServerSettings) -> ServerSettings:
         """A config's settings for a server, as these options change them."""
@@ -90,18 +97,29 @@ class ConnectOptions:
     def check_suits_config(self) -> None:
         self._refuse((*_FOR_A_COMMAND, "headers"), "cannot be used with a config. Put it in the config.")
 
+    def check_filters(self, *servers: Server) -> None:
+        """A misspelt `--exclude` would leave in the very tool that was meant to be kept out."""
+        tools = [(server, name) for server in servers for name in server.served]
+        for option, patterns in (("--include", self.include), ("--exclude", self.exclude)):
+            for pattern in patterns:
+                if not any(filter_matches(pattern, each.name, name, each.served) for each, name in tools):
+                    advice = suggestion(pattern.rpartition(".")[2], (name for _, name in tools))
+                    names = " or ".join(server.name for server in servers)
+                    raise UsageError(f"{option} {pattern} matches no tool of {names}. {advice}")
+
     def _applied(self, settings: ServerSettings) -> ServerSettings:
         if self.record and isinstance(settings.target, Path):
             raise UsageError(f"{settings.target} is a file, so there are no live calls to record.")
         if self.timeout is not None:
             settings = replace(settings, timeout=self.timeout, start_timeout=None)
         return replace(
-            settings,
+            settings.in_this_folder(),
             protocol=self.protocol,
             include=tuple(self.include) or settings.include,
             exclude=(*settings.exclude, *self.exclude),
             roots=root_folders(self.roots),
             record=self.recording,
+            resume=self.resume,
         )
 
     def _target(self, source: object) -> LiveTarget | Path:
@@ -136,12 +154,17 @@ class ConnectOptions:
         raise ConnectError(f"{path} does not exist. Paths start from {self.cwd or Path.cwd()}.")
 
     def _command(self, argv: Sequence[str]) -> Command:
-        env = read_env_file(expand_home(self.env_file)) if self.env_file else {}
-        env |= {name: from_environment(name) for name in self.passed_env} | _texts(self.env, "variable")
+        env = (read_env_file(expand_home(self.env_file)) if self.env_file else {}) | self._variables()
         if self.container:
             return Command(tuple(argv), env, str(self.cwd) if self.cwd else None, self.container)
         cwd = str(usable_path(self.cwd).absolute()) if self.cwd else None
         return Command(with_interpreter(argv, cwd), env, cwd)
+
+    def _variables(self) -> dict[str, str]:
+        return {name: from_environment(name) for name in self.passed_env} | _texts(self.env, "variable")
+
+    def _env_file(self) -> EnvFile | None:
+        return EnvFile(expand_home(self.env_file).absolute(), self._variables()) if self.env_file else None
 
     def _given(self, settings: Sequence[str]) -> dict[str, Any]:
         return {name: value for name in settings if (value := getattr(self, name)) and value != "auto"}

@@ -1,6 +1,6 @@
 """Choosing servers and tools by selectors such as `github`, `github.createIssue` or `*.*Issue*`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
@@ -44,6 +44,21 @@ def matches(name: str, pattern: str) -> bool:
     """Whether any spelling of the name fits a pattern with `*` and `?`."""
     spellings = (name, camel(name), snake(name))
     return name == pattern or any(fnmatchcase(spelt, pattern) for spelt in spellings)
+
+
+def filter_matches(pattern: str, server: str, tool: str, served: Collection[str]) -> bool:
+    """Whether a tool's name or a selector, as `--include` takes them, covers one of the `served` tools."""
+    if matches(tool, pattern):
+        return True
+    for server_part, tool_part in _readings(pattern if server == "tools" else pattern.removeprefix("tools.")):
+        if not matches(server, server_part):
+            continue
+        if tool_part is not None and matches(tool, tool_part):
+            return True
+        # A word alone names the whole server only if it names no tool.
+        if tool_part is None and not _is_pattern(pattern):
+            return not any(matches(other, pattern) for other in served)
+    return False
 
 
 def select(catalogs: Sequence[Catalog], selectors: Sequence[str]) -> tuple[Selection, ...]:

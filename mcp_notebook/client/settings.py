@@ -2,15 +2,23 @@
 
 import math
 import os
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from mcp_notebook.catalog.selection import matches
+from mcp_notebook.catalog.selection import filter_matches
 from mcp_notebook.client.addresses import Command, LiveTarget, Protocol
 from mcp_notebook.errors import UsageError
 from mcp_notebook.text.values import Json
 
 DEFAULT_TIMEOUT = 60.0
+
+
+@dataclass(frozen=True, repr=False)
+class EnvFile:
+    path: Path
+    overrides: dict[str, str]
+    """The variables that were given beside the file."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,6 +34,13 @@ class ServerSettings:
     """The absolute folders that are offered to a server which asks for them."""
     record: Path | None = None
     """The snapshot that each call is written to."""
+    resume: bool = False
+    """Whether the calls that succeeded in that snapshot are answered from it."""
+    env_file: EnvFile | None = field(default=None, compare=False)
+    """Where a command's variables came from, so that a reload can read them again."""
+    config_file: Path | None = field(default=None, compare=False)
+    has_default_cwd: bool = field(default=False, compare=False)
+    """Whether a command's folder is only where the kernel was when it connected."""
 
     def __post_init__(self) -> None:
         if not (isinstance(self.name, str) and self.name.strip() and self.name.isprintable()):
@@ -37,6 +52,24 @@ class ServerSettings:
     def connect_timeout(self) -> float:
         return self.start_timeout or self.timeout
 
+    def in_this_folder(self) -> "ServerSettings":
+        """A command with no folder of its own stays in the present one, whatever `%cd` does later."""
+        if not isinstance(self.target, Command) or self.target.cwd or self.target.container:
+            return self
+        return replace(self, target=replace(self.target, cwd=str(Path.cwd())), has_default_cwd=True)
+
+    def on_this_machine(self) -> "ServerSettings":
+        """For an executor's worker, which may not have the kernel's folder."""
+        if not (self.has_default_cwd and isinstance(self.target, Command)):
+            return self
+        is_here = Path(self.target.cwd or "").is_dir()
+        return self if is_here else replace(self, target=replace(self.target, cwd=None))
+
+    def all_files(self) -> list[Path]:
+        """Every file that connecting reads or writes."""
+        others = (self.env_file.path if self.env_file else None, self.config_file, self.record)
+        return [*self.files(), *filter(None, others)]
+
     def files(self) -> list[Path]:
         """The files that it is read from, or that its command names."""
         if isinstance(self.target, Command):
@@ -44,12 +77,16 @@ class ServerSettings:
             return list(filter(os.path.isfile, named))  # which takes a word too long for a name
         return [self.target] if isinstance(self.target, Path) else []
 
-    def admits(self, definition: Json) -> bool:
+    def admits(self, definition: Json, served: Collection[str] = ()) -> bool:
+        """`served` names all of the server's tools."""
         name = definition.get("name") if isinstance(definition, dict) else None
         if not isinstance(name, str):
             return True  # so that it is reported
-        is_included = self.include is None or any(matches(name, each) for each in self.include)
-        return is_included and not any(matches(name, each) for each in self.exclude)
+
+        def is_among(patterns: tuple[str, ...]) -> bool:
+            return any(filter_matches(pattern, self.name, name, served) for pattern in patterns)
+
+        return (self.include is None or is_among(self.include)) and not is_among(self.exclude)
 
 
 def check_timeout(seconds: object) -> None:

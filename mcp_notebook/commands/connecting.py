@@ -9,6 +9,7 @@ from mcp_notebook.display.html import View, remark, table
 from mcp_notebook.errors import UsageError
 from mcp_notebook.proxy.servers import identity
 from mcp_notebook.session.server import Server
+from mcp_notebook.snapshots.replay import SavedConnection
 from mcp_notebook.sources.configs.config import Config, is_config
 from mcp_notebook.sources.configs.projects import usual_places
 from mcp_notebook.text.documents import read_document
@@ -25,10 +26,15 @@ def connect_options(options: Options) -> ConnectOptions:
         "passed_env": [each for each in options.env if "=" not in each],
         "headers": {name.strip(): value for name, value in (each.split(":", 1) for each in options.header)},
         "roots": options.root,
-        "include": [name for each in options.include for name in each.split(",")],
-        "exclude": [name for each in options.exclude for name in each.split(",")],
+        "include": _split(options.include),
+        "exclude": _split(options.exclude),
     }
     return ConnectOptions.among(vars(options) | lists)
+
+
+def _split(lists: list[str]) -> list[str]:
+    """A comma at the end names nothing more."""
+    return [name.strip() for each in lists for name in each.rstrip(", ").split(",")]
 
 
 def greeting(server: Server, is_new: bool) -> str:
@@ -40,10 +46,15 @@ def greeting(server: Server, is_new: bool) -> str:
         return f"{server.name} is already connected, with {tools}. {advice}"
     source = identity(server)
     saved = ", read from a file" if server.connection.is_replay else ""
+    if isinstance(server.connection, SavedConnection) and not server.connection.snapshot.is_tool_list:
+        saved += f" with {counted(len(server.connection.snapshot.calls), 'call')}"
     told = f"Connected {server.name}: {tools}{f' from {source}' if source else ''}{saved}."
     if server.settings.include == ():
         told += " Its config allows none of its tools."
-    return told + (f" Recording to {server.settings.record.name}." if server.settings.record else "")
+    if recorder := server.recorder:
+        held = f", which holds {counted(recorder.count, 'call')}" if recorder.count else ""
+        told += f" {'Resuming' if server.settings.resume else 'Recording to'} {recorder.path.name}{held}."
+    return told
 
 
 def known_configs() -> View:
@@ -92,3 +103,4 @@ def add_connection_options(parser: Parser) -> None:
     add("--include", action="append", default=[], metavar="TOOL", help="only these tools; takes * and commas")
     add("--exclude", action="append", default=[], metavar="TOOL", help="not these tools")
     add("--record", metavar="FILE", help="write each call to a snapshot; MCP_NOTEBOOK_REPLAY=1 replays it")
+    add("--resume", action="store_true", help="with --record, make only the calls that it lacks")

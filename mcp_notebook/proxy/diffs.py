@@ -45,6 +45,7 @@ class Diff:
         self, session: Session, server: str, old: Snapshot, new: Snapshot, fail_on: str = "undecided"
     ) -> None:
         self._session = session
+        old, new = old.comparable(), new.comparable()
         self._old, self._new = (Catalog.read(server, side.tools) for side in (old, new))
         changes = [*compare(self._old, self._new), *_other_changes(old, new)]
         self._changes = sorted(changes, key=lambda change: VERDICTS.index(change.verdict))

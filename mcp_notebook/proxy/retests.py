@@ -201,7 +201,7 @@ def _update(
     offered = replace(offered, listings={**recorded.listings, **offered.listings})
     dropped = len(outcomes) - len(calls)
     backup = snapshot.back_up(path) if dropped else None
-    snapshot.write(offered.with_calls_of(replace(recorded, calls=calls)), path)
+    snapshot.renew(path, recorded, replace(offered, calls=calls))
     renewed = sum(bool(each.comparison.differences) for each in outcomes)
     told = f"Updated {path.name}, with {counted(renewed, 'new result')}."
     if backup:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from mcp_notebook.masking import mask_json
+from mcp_notebook.masking import mask_json, unnamed
 from mcp_notebook.schema.schema import Schema
 from mcp_notebook.session.result import Result
-from mcp_notebook.snapshots.snapshot import RecordedCall
+from mcp_notebook.snapshots.calls import RecordedCall
 from mcp_notebook.text.differences import ABSENT, Difference, differences
 from mcp_notebook.text.values import Json, JsonObject, ValuePath, sendable
 
@@ -23,7 +23,7 @@ class Comparison:
 def failure_of(call: RecordedCall) -> str | None:
     """What a failed call said, or `None` for a success."""
     if call.result is None:
-        return str(mask_json((call.error or {})["message"]))
+        return str(unnamed(mask_json((call.error or {})["message"])))
     return _result(call, None).text if call.result.get("isError") is True else None
 
 
@@ -48,7 +48,7 @@ def compare_calls(
 
 
 def _result(call: RecordedCall, output: Schema | None) -> Result:
-    return Result(sendable(mask_json(call.result)), (), False, output)
+    return Result(sendable(unnamed(mask_json(call.result))), (), False, output)
 
 
 def _sorted(found: Iterator[Difference], ignore: Sequence[str], wrapper: ValuePath = ()) -> Comparison:

@@ -19,7 +19,7 @@ from mcp_notebook.masking import mask_json
 from mcp_notebook.results.parsers import Parser
 from mcp_notebook.schema.schema import Schema
 from mcp_notebook.session.result import Result
-from mcp_notebook.snapshots.snapshot import RecordedCall
+from mcp_notebook.snapshots.calls import RecordedCall
 from mcp_notebook.snapshots.turns import Turn, next_turn
 from mcp_notebook.text.values import JsonObject
 

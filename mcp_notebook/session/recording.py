@@ -1,7 +1,6 @@
-"""Writes a live server's calls to a snapshot as they happen."""
+"""A snapshot of an attached server, and the recordings of a session."""
 
 from collections.abc import Callable
-from contextvars import ContextVar
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,12 +8,9 @@ from mcp_notebook.catalog.resource_diff import LISTED
 from mcp_notebook.client.request_context import CallHandler
 from mcp_notebook.errors import McpNotebookError
 from mcp_notebook.session.server import Server
-from mcp_notebook.snapshots import snapshot
-from mcp_notebook.snapshots.snapshot import RecordedCall, Snapshot
-from mcp_notebook.text.phrases import counted
-
-IS_RETEST: ContextVar[bool] = ContextVar("is retest", default=False)
-"""Set while recorded calls are made again, since those must not be recorded twice."""
+from mcp_notebook.snapshots.recorder import Recorder
+from mcp_notebook.snapshots.recording_file import mask_again
+from mcp_notebook.snapshots.snapshot import Snapshot
 
 
 def tools_of(server: Server) -> Snapshot:
@@ -35,46 +31,30 @@ async def snapshot_of(server: Server, handler: CallHandler) -> Snapshot:
     return replace(tools_of(server), listings=listings, warning=warning)
 
 
-class Recorder:
-    """The file is the only copy of the calls, so there may be any number of them."""
+class Recordings:
+    """Starts the recorders, and remembers every file that one has written to."""
 
-    def __init__(self, path: Path, offered: Snapshot, tell: Callable[[str], None]) -> None:
-        self.path = path
-        self._offered = offered
+    def __init__(self, tell: Callable[[str], None]) -> None:
         self._tell = tell
-        self._is_failing = False
-        saved = snapshot.save(offered, path, advice="Record to another name.")
-        if saved.backup and saved.replaced:
-            held = counted(len(saved.replaced.calls), "call")
-            tell(f"{path.name} held {held}, now kept in {saved.backup.name}.")
+        self._paths: frozenset[Path] = frozenset()
 
-    def add(self, call: RecordedCall) -> None:
-        def append() -> None:
-            if not self.path.exists():
-                snapshot.write(self._offered, self.path)
-            snapshot.append(call, self.path)
+    async def start_run(self, server: Server, handler: CallHandler, *, is_new_code: bool = False) -> None:
+        """From here on, the server's answers replace those that its recording has for the same calls."""
+        if (path := server.settings.record) is None:
+            return
+        offered = await snapshot_of(server, handler)
+        if offered.warning:
+            self._tell(f"Warning: {offered.warning}")
+        recorder = server.recorder or Recorder(path, self._tell)
+        recorder.start_run(
+            replace(offered, warning=None), resume=server.settings.resume, is_new_code=is_new_code
+        )
+        server.recorder, self._paths = recorder, self._paths | {path}
 
-        if not IS_RETEST.get():
-            self._attempt(append, f"{call.label} was not recorded, nor are later calls until this is mended")
-
-    def update(self, offered: Snapshot) -> None:
-        """Follow a change in the server. Lists that `offered` lacks stay as they were."""
-        offered = replace(offered, listings={**self._offered.listings, **offered.listings}, warning=None)
-
-        def rewrite() -> None:
-            earlier = snapshot.load(self.path) if self.path.exists() else offered
-            snapshot.write(offered.with_calls_of(earlier), self.path)
-
-        if offered != self._offered:
-            self._offered = offered
-            self._attempt(rewrite, "The server's changes were not recorded")
-
-    def _attempt(self, write: Callable[[], None], loss: str) -> None:
-        """A call has run by now, so its caller gets the result whatever becomes of the file."""
-        try:
-            write()
-            self._is_failing = False
-        except (OSError, McpNotebookError, RecursionError) as error:
-            if not self._is_failing:
-                self._tell(f"Warning: {loss}. {self.path.name}: {getattr(error, 'strerror', None) or error}")
-            self._is_failing = True
+    def mask_again(self) -> None:
+        """For a secret that was just learnt. Any thread may call this."""
+        for path in self._paths:
+            try:
+                mask_again(path)
+            except (OSError, McpNotebookError, RecursionError) as error:
+                self._tell(f"Warning: a new secret could not be masked in {path}. {error}")

@@ -7,13 +7,13 @@ from mcp_notebook.catalog.selection import matches
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.client.request_context import CallHandler, RequestContext
 from mcp_notebook.errors import McpNotebookError, SchemaError, ToolError
-from mcp_notebook.masking import MASK, mask, mask_json
+from mcp_notebook.masking import MASK, mask
 from mcp_notebook.session.calls import CallOptions
 from mcp_notebook.session.comparison import Comparison, compare_calls, failure_of
-from mcp_notebook.session.recording import IS_RETEST
 from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import Session
-from mcp_notebook.snapshots.snapshot import RecordedCall
+from mcp_notebook.snapshots.calls import RecordedCall
+from mcp_notebook.snapshots.replay import retesting
 from mcp_notebook.text.values import JsonObject, canonical, sendable
 
 NOT_READ_ONLY = "not marked read-only"
@@ -56,17 +56,15 @@ async def call_again(
     if server.connection.is_replay:  # a fresh copy, so that both are replayed from their first call
         server = Server(server.settings, lambda _: None)
         await server.open(handler)
-    outcomes, token = [], IS_RETEST.set(True)
-    try:
-        for call in calls:
+    outcomes = []
+    for call in calls:
+        with retesting(call):
             if reason := _why_skipped(server, call, allow):
                 outcomes.append(Outcome(call, skipped=reason))
             elif is_gone(server, call):
                 outcomes.append(Outcome(call, failed="The server no longer has this tool."))
             else:
                 outcomes.append(await _retest_one(session, server, call, handler, ignore))
-    finally:
-        IS_RETEST.reset(token)
     return outcomes
 
 
@@ -83,6 +81,8 @@ def _why_skipped(server: Server, call: RecordedCall, allow: Sequence[str]) -> st
             return NOT_READ_ONLY
     if MASK in canonical([call.name, call.arguments]):
         return f"an argument holds {MASK}, which may be a masked secret"
+    if MASK in canonical(call.answers):
+        return f"an answer to the server's question holds {MASK}, which may be a masked secret"
     return "no answer was recorded" if call.error and call.error["kind"] != "ToolError" else None
 
 
@@ -93,7 +93,7 @@ async def _retest_one(
     invalid = None
     try:
         raw = await _request(session, server, call, handler)
-        again = replace(call, result=sendable(mask_json(raw)), error=None)
+        again = replace(call, result=sendable(raw), error=None).masked()
         if tool and failure_of(again) is None:
             invalid = _schema_violation(tool, raw)
     except ToolError as error:

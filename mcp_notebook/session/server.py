@@ -7,11 +7,14 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
+from mcp_notebook import masking
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.tool import Tool
+from mcp_notebook.client.addresses import Command
 from mcp_notebook.client.connection import Connection
 from mcp_notebook.client.locations import SCRIPT_SUFFIXES
 from mcp_notebook.client.reconnect import LiveConnection
@@ -20,12 +23,14 @@ from mcp_notebook.client.sdk.templates import expanded
 from mcp_notebook.client.sdk.templates import template_variables as template_variables
 from mcp_notebook.client.settings import ServerSettings
 from mcp_notebook.errors import ToolError
-from mcp_notebook.masking import KNOWN
 from mcp_notebook.results.reply import text_block
 from mcp_notebook.session.history import Call, History
 from mcp_notebook.session.result import Result
 from mcp_notebook.session.throttle import Throttle
-from mcp_notebook.snapshots.replay import SavedConnection
+from mcp_notebook.snapshots.calls import RecordedCall
+from mcp_notebook.snapshots.recorder import Recorder
+from mcp_notebook.snapshots.replay import RETESTED, RecordedAnswers, SavedConnection
+from mcp_notebook.sources.configs.variables import read_env_file
 from mcp_notebook.text.values import Json, JsonObject
 
 _numbers = itertools.count(1)
@@ -43,23 +48,24 @@ class Server:
         self.settings = settings
         self.name = settings.name
         self.number = next(_numbers)
-        self.connection = _connection_for(settings)
-        self._catalog, self._masked_for = Catalog(settings.name, {}), KNOWN.spellings
+        """Marks the calls that its present code answered. A restart gives it a new one."""
+        self.connection = self._new_connection()
+        self.served: list[str] = []
+        """The names of its tools, with those that the settings leave out."""
+        self._catalog, self._masked_for = Catalog(settings.name, {}), masking.current().version
         self._read_from: list[Json] = []
         self._on_change = on_change
         self._started_with: dict[Path, bytes] = {}
         self._throttles: defaultdict[str, Throttle] = defaultdict(Throttle)
         self.list_changes = 0
         """How often it has said that its resources or prompts changed."""
-        self.connection.on_other_lists_changed = self._other_lists_changed
         self._history = history or History()
-        self.on_call: Callable[[Call], None] = lambda call: None
-        """Given each tool call, resource read and prompt get as it ends."""
+        self.recorder: Recorder | None = None
 
     @property
     def catalog(self) -> Catalog:
         self.connection.freshen()
-        if self._masked_for is not (secrets := KNOWN.spellings):
+        if self._masked_for != (secrets := masking.current().version):
             self._catalog, self._masked_for = self._catalog.masked_again(), secrets
         return self._catalog
 
@@ -79,17 +85,39 @@ class Server:
         await self.connection.open(RequestContext(self.settings.connect_timeout, handler), self._take_tools)
         self._started_with = digests
 
+    async def restart(self, handler: CallHandler) -> None:
+        """Its env file is read first, so that a slip in that file leaves the server running."""
+        settings = _with_env_file_read_again(self.settings)
+        if settings == self.settings:
+            await self.connection.release()
+        else:
+            outdated, self.settings = self.connection, settings
+            self.connection = self._new_connection()
+            await outdated.close()
+        self.number = next(_numbers)
+        await self.open(handler)
+
+    def _new_connection(self) -> Connection:
+        target = self.settings.target
+        connection = (
+            SavedConnection(self.name, target) if isinstance(target, Path) else LiveConnection(self.settings)
+        )
+        connection.on_other_lists_changed = self._other_lists_changed
+        return connection
+
     async def refresh(self) -> None:
         listed = await self.connection.request("tools/list", {}, RequestContext(self.settings.timeout))
         await self._take_tools(listed["tools"])
 
     async def _take_tools(self, definitions: list[Json]) -> None:
-        admitted = [definition for definition in definitions if self.settings.admits(definition)]
+        names = (each.get("name") for each in definitions if isinstance(each, dict))
+        self.served = [name for name in names if isinstance(name, str)]
+        admitted = [each for each in definitions if self.settings.admits(each, self.served)]
         given = self.connection.info.get("instructions")
         source: list[Any] = [admitted, self.connection.set_aside, given if isinstance(given, str) else ""]
         # As text too, since `==` takes true for 1. The same catalog keeps the types that were made of it.
         if source != self._read_from or json.dumps(source) != json.dumps(self._read_from):
-            secrets = KNOWN.spellings
+            secrets = masking.current().version
             # On a thread, so that a very long list does not hold up the other servers.
             self._catalog = await asyncio.to_thread(Catalog.read, self.name, *source)
             self._masked_for, self._read_from = secrets, source
@@ -121,7 +149,25 @@ class Server:
     async def send(self, call: Call, method: str, params: JsonObject, context: RequestContext) -> JsonObject:
         """Make the request of a logged call."""
         call.answers, context.is_replayed = context.answers, self.connection.is_replay
+        if retested := RETESTED.get():
+            context.handler = RecordedAnswers(retested) if retested.answers else context.handler
+        elif self.recorder:
+            request = RecordedCall(call.name, json.loads(call.arguments_text), kind=call.kind)
+            if (resumed := self.recorder.begin(request, call.turn)) is not None:
+                context.is_replayed = True
+                return resumed
         return await self.connection.request(method, params, context)
+
+    def on_call(self, call: Call) -> None:
+        """Given each tool call, resource read and prompt get as it ends."""
+        if self.recorder:
+            recorded = None if call.outcome == "cancelled" else call.recorded()
+            self.recorder.end(call.turn, recorded, was_sent=call.was_sent)
+
+    async def close(self) -> None:
+        await self.connection.close()
+        if self.recorder:
+            self.recorder.finish_run()
 
     async def read_resource(self, uri: str, variables: JsonObject, handler: CallHandler) -> Result:
         return await self._fetch("resource", expanded(uri, variables), {}, handler)
@@ -181,10 +227,11 @@ class Server:
         return await self.connection.request(method, params, RequestContext(self.settings.timeout, handler))
 
 
-def _connection_for(settings: ServerSettings) -> Connection:
-    if isinstance(settings.target, Path):
-        return SavedConnection(settings.name, settings.target)
-    return LiveConnection(settings)
+def _with_env_file_read_again(settings: ServerSettings) -> ServerSettings:
+    if not (settings.env_file and isinstance(settings.target, Command)):
+        return settings
+    env = read_env_file(settings.env_file.path) | settings.env_file.overrides
+    return replace(settings, target=replace(settings.target, env=env))
 
 
 def _resource_block(item: JsonObject) -> Json:

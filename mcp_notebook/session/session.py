@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
+from mcp_notebook import masking
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.selection import find_server
 from mcp_notebook.catalog.tool import Tool
@@ -25,11 +26,11 @@ from mcp_notebook.session.batch import InterruptedBatches
 from mcp_notebook.session.calls import DEFAULT_OPTIONS, CallOptions
 from mcp_notebook.session.console import Console, ConsoleHandler
 from mcp_notebook.session.history import Call, History
-from mcp_notebook.session.recording import Recorder, snapshot_of, tools_of
+from mcp_notebook.session.recording import Recordings, tools_of
 from mcp_notebook.session.result import Result
 from mcp_notebook.session.server import Server
+from mcp_notebook.snapshots.calls import RecordedCall
 from mcp_notebook.snapshots.replay import SavedConnection
-from mcp_notebook.snapshots.snapshot import RecordedCall
 from mcp_notebook.targets.cache import TypeCache
 
 REPLAY_VARIABLE = "MCP_NOTEBOOK_REPLAY"
@@ -52,8 +53,9 @@ class Session:
         self.properties: Properties = "camel"
         self.replay = False
         self._listeners: list[Callable[[], None]] = []
-        self._recorders: dict[int, Recorder] = {}
-        """By the number of the server."""
+        self._recordings = Recordings(lambda text: self.console.tell(text))
+        self.redactor = masking.activate(masking.Redactor())
+        self.redactor.subscribe(self._recordings.mask_again)
 
     @property
     def is_replaying(self) -> bool:
@@ -103,18 +105,21 @@ class Session:
                 handler.close()
 
     async def attach(
-        self, settings: ServerSettings, handler: CallHandler = NOBODY, *, restart: bool = False
+        self,
+        settings: ServerSettings,
+        handler: CallHandler = NOBODY,
+        *,
+        restart: bool = False,
+        check: Callable[[Server], None] = lambda server: None,
     ) -> tuple[Server, bool]:
-        """The server, and whether it is new. One that is replaced stays until its successor is up."""
+        """The server, and whether it is new. One that is replaced stays until its successor is up.
+
+        `check` may refuse a new server by raising, before anything can call it.
+        """
         old = self.servers.get(settings.name)
         if old and old.settings == settings and not isinstance(settings.target, Path):
-            is_kept = old.connection.state == "connected" and not restart
-            if not is_kept:
-                await self.restart(old, handler)
-            elif old.connection.transport == "object":  # which a cell may have given more tools
-                await old.refresh()
-            return old, not is_kept
-        server = await self._start(settings, old, handler)
+            return old, await self._reattach(old, handler, restart=restart)
+        server = await self._start(settings, old, handler, check)
         old = self.servers.get(settings.name)
         self.servers = self.servers | {settings.name: server}
         self._changed()
@@ -122,49 +127,55 @@ class Session:
             await old.connection.close()
         return server, True
 
-    async def _start(self, settings: ServerSettings, old: Server | None, handler: CallHandler) -> Server:
+    async def _reattach(self, server: Server, handler: CallHandler, *, restart: bool) -> bool:
+        """Returns whether it had to be started again."""
+        if restart or server.connection.state != "connected":
+            number, is_edited = server.number, bool(server.edited_code())
+            await self.restart(server, handler)
+            if not is_edited:
+                server.number = number  # so that the calls so far count as its own
+            return True
+        if server.connection.transport == "object":  # which a cell may have given more tools
+            await server.refresh()
+        await self._recordings.start_run(server, handler)
+        return False
+
+    async def _start(
+        self,
+        settings: ServerSettings,
+        old: Server | None,
+        handler: CallHandler,
+        check: Callable[[Server], None],
+    ) -> Server:
         if settings.record and (other := self.recorded_to(settings.record)) and other is not old:
             raise UsageError(
                 f"{other.name} is being recorded to {settings.record.name}. Choose another file."
             )
         server = Server(settings, self._server_changed, self.history)
-        server.on_call = self._record_call
+        is_edited = bool(old and old.edited_code())
+        if old and old.recorder:
+            old.recorder.finish_run()  # before its successor reads the file
         if old and _is_same_server(old.settings, settings):
-            server.number = old.number  # so that the calls so far count as its own
-            if isinstance(settings.target, Command):  # two copies could fight over a port or a lock file
-                await old.connection.release()
+            server.number = server.number if is_edited else old.number
+            server.recorder = old.recorder if settings.record == old.settings.record else None
+        if old and _is_same_command(old.settings, settings):
+            await old.connection.release()  # two copies could fight over a port or a lock file
         try:
             await server.open(handler)
-            if settings.record:
-                await self._record(server, settings.record, handler)
+            check(server)
+            await self._recordings.start_run(server, handler, is_new_code=is_edited)
         except BaseException:
             await server.connection.close()
             raise
         if isinstance(server.connection, SavedConnection) and server.connection.snapshot.warning:
             self.console.tell(f"Warning: {server.connection.snapshot.warning}")
-        if old and not (settings.record and old.number == server.number):
-            self._recorders.pop(old.number, None)
         return server
 
     async def restart(self, server: Server, handler: CallHandler) -> None:
         """With the same settings. If that fails, the server stays attached, and its next call tries again."""
-        await server.connection.release()
-        await server.open(handler)
-        if server.settings.record:
-            await self._record(server, server.settings.record, handler)
-
-    async def _record(self, server: Server, path: Path, handler: CallHandler) -> None:
-        offered = await snapshot_of(server, handler)
-        if offered.warning:
-            self.console.tell(f"Warning: {offered.warning}")
-        if (recorder := self._recorders.get(server.number)) and recorder.path == path:
-            recorder.update(offered)
-        else:
-            self._recorders[server.number] = Recorder(path, offered, lambda text: self.console.tell(text))
-
-    def _record_call(self, call: Call) -> None:
-        if (recorder := self._recorders.get(call.connection)) and _is_replayable(call):
-            recorder.add(call.recorded())
+        is_edited = bool(server.edited_code())
+        await server.restart(handler)
+        await self._recordings.start_run(server, handler, is_new_code=is_edited)
 
     def recorded_to(self, path: Path) -> Server | None:
         for server in self.servers.values():
@@ -177,14 +188,12 @@ class Session:
         self.servers = {name: server for name, server in self.servers.items() if server not in leaving}
         self.types.clear()
         self._changed()
-        await asyncio.shield(asyncio.gather(*(server.connection.close() for server in leaving)))
-        for server in leaving:
-            self._recorders.pop(server.number, None)
+        await asyncio.shield(asyncio.gather(*(server.close() for server in leaving)))
 
     def _server_changed(self, server: Server) -> None:
         if self.servers.get(server.name) is server:
-            if recorder := self._recorders.get(server.number):
-                recorder.update(tools_of(server))
+            if server.recorder:
+                server.recorder.update(tools_of(server))
             self._changed()
 
     def _changed(self) -> None:
@@ -206,7 +215,8 @@ class Session:
         if isinstance(server.connection, SavedConnection):
             return list(server.connection.snapshot.calls)
         made = (call for call in self.history.calls() if call.connection == server.number)
-        return [call.recorded() for call in made if _is_replayable(call)]
+        last_tries = {call.turn: call for call in made if _is_replayable(call)}
+        return [last_tries[turn].recorded() for turn in sorted(last_tries)]
 
     def recorded_replies(self, server: Server) -> dict[str, list[Reply]]:
         """Each tool's successful results, read with the last `parse=` that it was called with."""
@@ -233,11 +243,18 @@ def _is_replayable(call: Call) -> bool:
     return call.was_sent and call.outcome != "cancelled"
 
 
-def _is_same_server(old: ServerSettings, new: ServerSettings) -> bool:
-    """Whether only the options differ, and not the command, the URL or the object."""
+def _is_same_command(old: ServerSettings, new: ServerSettings) -> bool:
     match old.target, new.target:
         case Command() as before, Command() as after:
             return (before.argv, before.container) == (after.argv, after.container)
+    return False
+
+
+def _is_same_server(old: ServerSettings, new: ServerSettings) -> bool:
+    """Whether only the options differ, and not the command, its folder, the URL or the object."""
+    match old.target, new.target:
+        case Command() as before, Command() as after:
+            return _is_same_command(old, new) and before.cwd == after.cwd
         case Url() as before, Url() as after:
             return before.url == after.url
     return old.target == new.target and not isinstance(new.target, Path)

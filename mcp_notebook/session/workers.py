@@ -123,7 +123,8 @@ class _Worker:
         self._lines: dict[_Key, _Line] = {}
 
     async def answer(self, key: _Key, request: _Request) -> _Answer:
-        line = self._lines.get(key) or self._lines.setdefault(key, _Line(LiveConnection(request.settings)))
+        if (line := self._lines.get(key)) is None:
+            line = self._lines[key] = _Line(LiveConnection(request.settings.on_this_machine()))
         context = RequestContext(request.timeout)
         answer: JsonObject | McpNotebookError
         line.calls += 1

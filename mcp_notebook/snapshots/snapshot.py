@@ -3,76 +3,31 @@
 import contextlib
 import itertools
 import json
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal, TypeAlias
 
+from mcp_notebook import masking
 from mcp_notebook.catalog.prose import with_masked_prose
 from mcp_notebook.catalog.resource_diff import LISTED, Listings
 from mcp_notebook.catalog.tool_lists import tools_in
 from mcp_notebook.errors import UsageError
-from mcp_notebook.masking import MASK, mask_json
+from mcp_notebook.snapshots.calls import RecordedCall, by_slot, in_order
 from mcp_notebook.text.documents import read_document
-from mcp_notebook.text.files import LARGEST_FILE, check_writable, write_atomically
+from mcp_notebook.text.files import LARGEST_FILE, check_writable, read_text, write_atomically
 from mcp_notebook.text.values import Json, JsonObject, brief, kind_of, pretty
 
 FORMAT = "mcp-notebook-snapshot"
-VERSION = 2
+VERSION = 3
+LOCK_PATIENCE = 30.0
 
-CallKind: TypeAlias = Literal["tool", "resource", "prompt"]
-KIND_OF_METHOD: dict[str, CallKind] = {
-    "tools/call": "tool",
-    "resources/read": "resource",
-    "prompts/get": "prompt",
-}
-
-_IDENTITY = ("name", "version", "protocol", "instructions")
 # `calls` comes last, so that one more is added by writing over the file's end.
-_START, _END_OF_CALL, _END = f'{{\n  "format": "{FORMAT}"'.encode(), b"\n    }", b"\n  ]\n}\n"
+END_OF_CALL, END = b"\n    }", b"\n  ]\n}\n"
+_START = f'{{\n  "format": "{FORMAT}",\n  "version": '.encode()
 
-
-@dataclass(frozen=True, slots=True)
-class RecordedCall:
-    """Has a `result`, as the server sent it, or else an `error` with a `kind` and a `message`."""
-
-    name: str
-    """Of a tool or a prompt, or a resource's URI."""
-    arguments: JsonObject
-    result: JsonObject | None = None
-    error: JsonObject | None = None
-    kind: CallKind = "tool"
-    answers: tuple[JsonObject, ...] = ()
-    """To the questions that the server asked on the way, each with its `action` and any `content`."""
-    is_rejected: bool = field(default=False, compare=False)
-    """Whether its caller took the result for a failure, even if the server did not say so."""
-
-    @classmethod
-    def of_request(cls, method: str, params: JsonObject) -> "RecordedCall":
-        kind = KIND_OF_METHOD[method]
-        return cls(params["uri" if kind == "resource" else "name"], params.get("arguments") or {}, kind=kind)
-
-    @property
-    def request(self) -> tuple[str, JsonObject]:
-        """Its method and parameters."""
-        method = next(method for method, kind in KIND_OF_METHOD.items() if kind == self.kind)
-        return method, {"uri": self.name} if self.kind == "resource" else {
-            "name": self.name,
-            "arguments": self.arguments,
-        }
-
-    @property
-    def label(self) -> str:
-        return self.name if self.kind == "tool" else f"{self.kind} {self.name}"
-
-    @property
-    def version(self) -> int:
-        """The first format that can hold it."""
-        return 1 if self.kind == "tool" else 2
-
-    def as_json(self) -> JsonObject:
-        outcome = {"error": self.error} if self.result is None else {"result": self.result}
-        return {self.kind: self.name, "arguments": self.arguments} | outcome
+_FORMAT_ENTRY = re.compile(rf'"format"\s*:\s*"{FORMAT}"')
+_IDENTITY = ("name", "version", "protocol", "instructions")
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +46,12 @@ class Snapshot:
         tools = [*self.tools, *(tool for tool in earlier.tools if _name_of(tool) in gone)]
         return replace(self, tools=tools, calls=earlier.calls)
 
+    def comparable(self) -> "Snapshot":
+        """What it offers with `***` for each secret, whether it was live, or stored in any format."""
+        server, listings = masking.unnamed(masking.mask_json([self.server, self.listings]))
+        tools = masking.unnamed(with_masked_prose(list(self.tools)))
+        return replace(self, server=server, tools=tools, listings=listings)
+
 
 @dataclass(frozen=True, slots=True)
 class Saved:
@@ -106,8 +67,22 @@ def _name_of(tool: Json) -> str:
     return str(tool.get("name")) if isinstance(tool, dict) else ""
 
 
-def _is_snapshot(document: Json) -> bool:
-    return isinstance(document, dict) and document.get("format") == FORMAT
+# Reading
+
+
+def is_snapshot(path: Path) -> bool:
+    """True of a damaged one too, and of one that a newer release wrote."""
+    try:
+        return bool(_FORMAT_ENTRY.search(read_text(path)))
+    except UsageError:
+        return False
+
+
+def found_at(path: Path) -> Snapshot | None:
+    with contextlib.suppress(UsageError):
+        if path.is_file() and not (found := load(path)).is_tool_list:
+            return found
+    return None
 
 
 def load(path: Path) -> Snapshot:
@@ -119,7 +94,7 @@ def load(path: Path) -> Snapshot:
             raise
         warning = f"{path} is cut off, as by a kernel killed while recording. Its whole calls were read."
         return replace(_parse(whole_calls, path), warning=warning)
-    if _is_snapshot(document):
+    if isinstance(document, dict) and document.get("format") == FORMAT:
         return _parse(document, path)
     return Snapshot({}, tools_in(document, str(path)), is_tool_list=True)
 
@@ -127,19 +102,16 @@ def load(path: Path) -> Snapshot:
 def _up_to_last_whole_call(path: Path) -> JsonObject | None:
     with contextlib.suppress(OSError, ValueError, RecursionError):
         data = path.read_bytes() if path.is_file() and path.stat().st_size <= LARGEST_FILE else b""
-        if data.startswith(_START) and not data.rstrip().endswith(_END.rstrip()):
-            whole = data.rpartition(_END_OF_CALL)[0] + _END_OF_CALL + _END
+        if data.startswith(_START) and not data.rstrip().endswith(END.rstrip()):
+            whole = data.rpartition(END_OF_CALL)[0] + END_OF_CALL + END
             return document if "calls" in (document := json.loads(whole)) else None
     return None
 
 
 def _parse(document: JsonObject, path: Path) -> Snapshot:
-    def damaged(cause: str) -> UsageError:
-        return UsageError(f"{path} is a damaged snapshot: {cause}. Restore it, or save it again.")
-
     version: Json = document.get("version")
     if kind_of(version) != "integer" or version < 1:
-        raise damaged(f"its version is {brief(version)}")
+        raise _damaged(path, f"its version is {brief(version)}")
     if version > VERSION:
         raise UsageError(
             f"{path} is a snapshot of format {version}, and this release reads up to {VERSION}. "
@@ -148,45 +120,82 @@ def _parse(document: JsonObject, path: Path) -> Snapshot:
     parts: JsonObject = {"server": None, "tools": None, "calls": []} | document
     for name, kind in (("server", dict), ("tools", list), ("calls", list)):
         if not isinstance(parts[name], kind):
-            raise damaged(f'"{name}" is {brief(parts[name])}')
-    calls = [_parse_call(call) for call in parts["calls"]]
-    if None in calls:
-        raise damaged(f"call {calls.index(None) + 1} lacks its tool, its arguments or its outcome")
+            raise _damaged(path, f'"{name}" is {brief(parts[name])}')
+    calls = parse_calls(parts["calls"], path)
+    if any(call.repeat for call in calls):
+        calls = in_order(by_slot(calls))
     listings = {kind: parts[kind] for kind in LISTED if isinstance(parts.get(kind), list)}
-    return Snapshot(parts["server"], parts["tools"], list(filter(None, calls)), listings)
+    return Snapshot(parts["server"], parts["tools"], calls, listings)
 
 
-def _parse_call(call: Json) -> RecordedCall | None:
-    match call:
-        case {"arguments": dict(arguments), "result": dict(result)}:
-            error = None
-        case {"arguments": dict(arguments), "error": {"kind": str(), "message": str()} as error}:
-            if (result := call.get("result")) is not None:
-                return None
-        case _:
-            return None
-    kinds = (kind for kind in KIND_OF_METHOD.values() if isinstance(call.get(kind), str))
-    return next(
-        (RecordedCall(call[kind], arguments, result, error and dict(error), kind) for kind in kinds), None
-    )
+def parse_calls(entries: list[Json], path: Path) -> list[RecordedCall]:
+    calls = [RecordedCall.from_json(entry) for entry in entries]
+    if None in calls:
+        raise _damaged(path, f"call {calls.index(None) + 1} lacks its tool, its arguments or its outcome")
+    return list(filter(None, calls))
 
 
-def save(
-    snapshot: Snapshot,
-    path: Path,
-    *,
-    force: bool = False,
-    advice: str = "Choose another name, or save over it with --force.",
-) -> Saved:
+def _damaged(path: Path, cause: str) -> UsageError:
+    return UsageError(f"{path} is a damaged snapshot: {cause}. Restore it, or save it again.")
+
+
+# Writing
+
+
+@contextlib.contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keep other writers out. The lock is a file of its own, since writing replaces the snapshot."""
+    import filelock
+
+    lock = filelock.FileLock(_lock_file(path))
+    try:
+        lock.acquire(timeout=LOCK_PATIENCE, poll_interval=0.002)
+    except filelock.Timeout as error:
+        raise UsageError(f"{path} is locked by another process that is writing to it. Try again.") from error
+    except OSError as error:
+        raise UsageError(f"{path} cannot be written: {error.strerror}.") from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def locked_if_recorded(path: Path) -> contextlib.AbstractContextManager[None]:
+    """A snapshot that nobody records to gets no lock file beside it."""
+    return locked(path) if _lock_file(path).exists() else contextlib.nullcontext()
+
+
+def _lock_file(path: Path) -> Path:
+    target = path.resolve()
+    return target.parent / f".{target.name[:200]}.lock"
+
+
+def save(snapshot: Snapshot, path: Path, *, force: bool = False) -> Saved:
     """Write over nothing that would be missed: another kind of file needs `force`, and calls are kept."""
-    replaced = found_at(path)
-    if path.exists() and not force and replaced is None:
-        raise UsageError(f"{path} exists, and is not a snapshot that this release can read. {advice}")
-    check_writable(path)
-    kept = {_encoded(mask_json(call.as_json())) for call in snapshot.calls} if replaced else set()
-    loses_calls = replaced and any(_encoded(mask_json(c.as_json())) not in kept for c in replaced.calls)
-    backup = back_up(path) if loses_calls else None
-    return Saved(replaced, backup, write(snapshot, path))
+    with locked_if_recorded(path):
+        replaced = found_at(path)
+        if path.exists() and not force and replaced is None:
+            raise UsageError(
+                f"{path} exists, and is not a snapshot that this release can read. "
+                "Choose another name, or save over it with --force."
+            )
+        check_writable(path)
+        loses_calls = replaced and not _entries(replaced) <= _entries(snapshot)
+        backup = back_up(path) if loses_calls else None
+        return Saved(replaced, backup, write(snapshot, path))
+
+
+def _entries(snapshot: Snapshot) -> set[bytes]:
+    return {encoded(replace(call, repeat=None).masked().as_json()) for call in snapshot.calls}
+
+
+def renew(path: Path, read: Snapshot, renewed: Snapshot) -> None:
+    """Write `renewed` over what was `read` from the file, and keep what a recorder has put there since."""
+    with locked_if_recorded(path):
+        before, now = by_slot(read.calls), found_at(path) or read
+        since = {slot: call for slot, call in by_slot(now.calls).items() if before.get(slot) != call}
+        calls = in_order(by_slot(renewed.calls) | since)
+        write(renewed.with_calls_of(replace(now, calls=calls)), path)
 
 
 def back_up(path: Path) -> Path:
@@ -203,54 +212,25 @@ def back_up(path: Path) -> Path:
 
 
 def write(snapshot: Snapshot, path: Path) -> int:
-    """Returns how many values were masked. The oldest format that holds it all is used."""
-    content: JsonObject = {
-        "server": {key: snapshot.server[key] for key in _IDENTITY if snapshot.server.get(key)},
-        "tools": sorted(snapshot.tools, key=_name_of),
-        **snapshot.listings,
-        "calls": [call.as_json() for call in snapshot.calls],
+    """Returns how many values were masked. A file that already holds exactly this is left alone."""
+    redactor = masking.current()
+    server = {key: snapshot.server[key] for key in _IDENTITY if snapshot.server.get(key)}
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "server": redactor.for_file(server),
+        "tools": with_masked_prose(sorted(snapshot.tools, key=_name_of), redactor.files),
+        **redactor.for_file(snapshot.listings),
+        "calls": [call.masked().as_json() for call in snapshot.calls],
     }
-    masked = mask_json(content | {"tools": None}) | {"tools": with_masked_prose(content["tools"])}
-    version = max((call.version for call in snapshot.calls), default=1)
-    data = _encoded({"format": FORMAT, "version": version} | masked) + b"\n"
+    data = encoded(document) + b"\n"
     if len(data) > LARGEST_FILE:
         raise UsageError(f"{path} would be too large to open again. Save it without --calls.")
-    write_atomically(path, data)
-    return data.count(MASK.encode()) - json.dumps(content).count(MASK)
+    if not (path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data):
+        write_atomically(path, data)
+    given = [server, snapshot.tools, snapshot.listings, [call.as_json() for call in snapshot.calls]]
+    return masking.count_masks(data.decode()) - masking.count_masks(json.dumps(given))
 
 
-def append(call: RecordedCall, path: Path) -> None:
-    """Add a call. What that costs does not depend on how many the file holds."""
-    entry = b",\n" + _encoded(mask_json(call.as_json()), margin="    ") + _END
-    check_writable(path)
-    with path.open("r+b", buffering=0) as file:
-        head, size = file.read(100), file.seek(0, 2)
-        if size + len(entry) > LARGEST_FILE:
-            raise UsageError(f"{path} has reached the limit of {LARGEST_FILE // 10**6} MB for a file.")
-        file.seek(max(size - len(_END_OF_CALL + _END), 0))
-        holds_it = call.version == 1 or f'"version": {call.version},'.encode() in head
-        if holds_it and head.startswith(_START) and file.read() == _END_OF_CALL + _END:
-            end, written = file.seek(size - len(_END)), 0
-            try:
-                while written < len(entry):
-                    written += file.write(entry[written:])
-            finally:
-                if written < len(entry):  # as on a full disk
-                    file.seek(end)
-                    file.write(_END)
-                    file.truncate()
-            return
-    # The first call, the first that needs a newer format, or a file that an editor has laid out anew.
-    earlier = load(path)
-    write(replace(earlier, calls=[*earlier.calls, call]), path)
-
-
-def _encoded(value: Json, margin: str = "") -> bytes:
+def encoded(value: Json, margin: str = "") -> bytes:
     return (margin + pretty(value).replace("\n", f"\n{margin}")).encode(errors="backslashreplace")
-
-
-def found_at(path: Path) -> Snapshot | None:
-    with contextlib.suppress(UsageError):
-        if path.is_file() and not (found := load(path)).is_tool_list:
-            return found
-    return None

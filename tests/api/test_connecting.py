@@ -1,10 +1,12 @@
 import json
+import os
+import re
 import sys
 import threading
 
 import pytest
 
-from mcp_notebook import CallTimeout, ConnectError, connect, servers, tools
+from mcp_notebook import CallTimeout, ConnectError, ConnectionLost, connect, servers, tools
 from mcp_notebook.api import session
 from mcp_notebook.errors import UsageError
 from mcp_notebook.masking import mask
@@ -150,3 +152,94 @@ def test_an_object_whose_tool_blocks_its_loop_times_out_and_holds_up_no_other_se
         assert github.getIssue(issue_number=1)["number"] == 1
     finally:
         may_end.set()
+
+
+FOLDER_SERVER = """
+import os
+from mcp.server.mcpserver import MCPServer
+server = MCPServer("folder")
+server.add_tool(lambda: os.path.basename(os.getcwd()), name="where")
+server.add_tool(lambda: os._exit(1), name="crash")
+server.run()
+"""
+
+
+@pytest.mark.parametrize("is_configured", [False, True])
+def test_a_server_stays_in_its_folder_and_the_same_line_elsewhere_is_a_new_one(tmp_path, is_configured):
+    def connect_in(folder):
+        (tmp_path / folder).mkdir()
+        os.chdir(tmp_path / folder)
+        if is_configured:
+            return connect("s", config={"mcpServers": {"s": {"command": sys.executable, "args": [script]}}})
+        return connect("s", [sys.executable, script])
+
+    (tmp_path / "folder.py").write_text(FOLDER_SERVER)
+    script = str(tmp_path / "folder.py")
+    server = connect_in("january")
+    os.chdir(tmp_path)
+    with pytest.raises(ConnectionLost):
+        tools.s.crash()
+    seen = [tools.s.where().text]
+    server.reload()
+    seen.append(tools.s.where().text)
+    connect_in("february")
+    assert [*seen, tools.s.where().text] == ["january", "january", "february"]
+
+
+@pytest.mark.parametrize("is_configured", [False, True])
+def test_a_reload_reads_the_env_file_again(tmp_path, is_configured):
+    script, file = write_shop(tmp_path / "shop.py"), tmp_path / ".env"
+    file.write_text("SHOP_TOKEN=first\n")
+    listed = {"shop": {"command": sys.executable, "args": [str(script)], "envFile": ".env"}}
+    how = {"config": {"mcpServers": listed}} if is_configured else {"source": script, "env_file": ".env"}
+    shop = connect("shop", **how)
+    os.chdir(tmp_path.parent)
+    file.unlink()
+    with pytest.raises(UsageError, match=r"\.env does not exist"):
+        shop.reload()
+    assert (shop.state, tools.shop.launch()["token"]) == ("connected", "first")
+    file.write_text("SHOP_TOKEN=second\n")
+    shop.reload()
+    assert tools.shop.launch()["token"] == "second"
+
+
+def test_a_variable_given_beside_the_env_file_still_wins_after_a_reload(tmp_path):
+    (tmp_path / ".env").write_text("SHOP_TOKEN=first\n")
+    shop = connect("shop", write_shop(tmp_path / "shop.py"), env_file=".env", env={"SHOP_TOKEN": "given"})
+    (tmp_path / ".env").write_text("SHOP_TOKEN=second\nMORE=1\n")
+    shop.reload()
+    assert tools.shop.launch()["token"] == "given"
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["close_issue", "my-hub.close_issue", "myHub.closeIssue", "tools.myHub.close*", "*.close_issue"],
+)
+def test_a_filter_takes_a_name_or_a_selector(pattern):
+    connect("my-hub", demo=True, exclude=pattern)
+    assert (len(list(tools.myHub)), "close_issue" in tools.myHub) == (6, False)
+    connect("my-hub", demo=True, include=pattern)
+    assert (len(list(tools.myHub)), "close_issue" in tools.myHub) == (1, True)
+
+
+def test_a_word_that_names_both_the_server_and_a_tool_filters_the_tool(tmp_path):
+    connect("price", shop_object(tmp_path), include="price")
+    connect("shop", shop_object(tmp_path), include="shop")
+    assert (list(tools.price), len(list(tools.shop))) == (["price"], 3)
+
+
+@pytest.mark.parametrize("option", ["include", "exclude"])
+@pytest.mark.parametrize("pattern", ["close_isue", "gitlab.close_issue", "git*"])
+def test_a_filter_that_matches_nothing_is_refused(option, pattern):
+    with pytest.raises(UsageError, match=re.escape(f"--{option} {pattern} matches no tool of github.")):
+        connect("github", demo=True, **{option: ["get_issue", pattern]})
+    assert list(servers) == []
+
+
+def test_a_filter_need_match_in_only_one_server_of_a_config_whose_own_filters_may_be_stale():
+    config = {"mcpServers": {"a": entry(disabledTools=["long_gone"]), "b": entry()}}
+    with pytest.raises(UsageError, match=r"c\.echo matches no tool of a or b"):
+        connect(config=config, exclude="c.echo")
+    assert list(servers) == []
+    connect(config=config, exclude="b.echo")
+    assert ("echo" in tools.a, "echo" in tools.b) == (True, False)

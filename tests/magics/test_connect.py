@@ -26,7 +26,7 @@ def test_a_colleague_with_no_token_runs_the_same_cell(kernel, shop):
     refused = kernel.attempt(cell).error
     assert ("SHOP_KEY is not set" in refused, "McpNotebook.replay = True" in refused) == (True, True)
     replayed = kernel.run(f"%config McpNotebook.replay = True\n{cell}\ntools.shop.price(item='hat').replayed")
-    assert replayed.text == "Connected shop: 3 tools from shop, read from a file.\nTrue"
+    assert replayed.text == "Connected shop: 3 tools from shop, read from a file with 1 call.\nTrue"
 
 
 @pytest.mark.parametrize(

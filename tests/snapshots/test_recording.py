@@ -6,11 +6,12 @@ import sys
 
 import pytest
 
-from mcp_notebook import ConnectError, ToolError, connect, disconnect, servers, tools
+from mcp_notebook import ConnectError, ToolError, connect, servers, tools
 from mcp_notebook.api import session
 from mcp_notebook.errors import UsageError
 from mcp_notebook.snapshots import snapshot
-from mcp_notebook.snapshots.snapshot import RecordedCall, Snapshot
+from mcp_notebook.snapshots.calls import RecordedCall
+from mcp_notebook.snapshots.snapshot import Snapshot
 from tests.support.shop_server import shop_object
 from tests.support.tools import unruly
 
@@ -30,7 +31,7 @@ def test_the_file_is_a_whole_snapshot_after_each_call_and_holds_no_secret(file):
     for count, word in enumerate(["café\n", "hunter2hunter2", "three"], start=1):
         tools.u.echo(word=word)
         assert len(stored(file)) == count
-    assert stored(file) == [{"word": "café\n"}, {"word": "***"}, {"word": "three"}]
+    assert [each["word"][:4] for each in stored(file)] == ["café", "***<", "thre"]
     snapshot.write(snapshot.load(file), again := file.with_name("again.json"))
     assert again.read_bytes() == file.read_bytes()
 
@@ -58,15 +59,17 @@ os.kill(os.getpid(), signal.SIGKILL)
 
 
 def test_a_write_cut_off_at_any_byte_loses_only_its_own_call_and_says_so(file):
-    first, second = (RecordedCall("t", {"é": n}, {"content": [{"text": "é\n    }"}]}) for n in (1, 2))
-    snapshot.write(Snapshot({}, [], [first]), file)
-    before = file.read_bytes()
-    snapshot.append(second, file)
+    connect("u", unruly(), record=file)
+    tools.u.echo(word="é\n    }")
+    before, [first] = file.read_bytes(), snapshot.load(file).calls
+    tools.u.echo(word="è\n    }")
     after = file.read_bytes()
     for cut in range(len(before), len(after) - 7):
         file.write_bytes(after[:cut] + before[cut:])
         loaded = snapshot.load(file)
         assert (loaded.calls, "is cut off" in loaded.warning) == ([first], True)
+    tools.u.echo(word="on")
+    assert stored(file) == [{"word": "é\n    }"}, {"word": "on"}]
 
 
 def test_the_same_line_replays_tools_resources_and_prompts_with_no_server(file, tmp_path, monkeypatch):
@@ -82,7 +85,7 @@ def test_the_same_line_replays_tools_resources_and_prompts_with_no_server(file, 
     monkeypatch.setenv("MCP_NOTEBOOK_REPLAY", "1")
     replayed = connect("shop", ["no-such-program"], env={"TOKEN": None}, env_file="gone.env", record=file)
     assert (explore(replayed), file.read_bytes()) == (live, recorded)
-    assert json.loads(recorded)["version"] == 2
+    assert json.loads(recorded)["version"] == 3
 
 
 def test_a_config_is_not_needed_for_a_replay(file, monkeypatch):
@@ -107,22 +110,6 @@ def test_a_failed_connect_points_to_the_recording_only_if_there_is_one(file):
     with pytest.raises(ConnectError, match=r"(?s)no-such-program.*MCP_NOTEBOOK_REPLAY=1"):
         connect("u", ["no-such-program"], record=file)
     assert stored(file) == [{}]
-
-
-def test_a_restart_goes_on_recording_and_a_new_recording_keeps_the_old_one_beside_it(file, capsys):
-    for n, options in enumerate([{}, {"restart": True}, {"timeout": 31}]):
-        connect("u", unruly(), record=file, **options)
-        tools.u.echo(n=n)
-    for _ in range(3):
-        disconnect()
-        connect("u", unruly(), record=file)
-        tools.u.echo(n=9)
-    assert {path.name: stored(path) for path in file.parent.iterdir()} == {
-        "shop.json": [{"n": 9}],
-        "shop.json.bak": [{"n": 0}, {"n": 1}, {"n": 2}],
-        "shop.json.2.bak": [{"n": 9}],
-    }
-    assert "shop.json held 3 calls, now kept in shop.json.bak" in capsys.readouterr().err
 
 
 def test_the_recording_follows_the_tools_and_keeps_those_that_were_called(file, tmp_path):

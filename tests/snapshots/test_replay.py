@@ -2,7 +2,9 @@ import pytest
 
 from mcp_notebook import ConnectError, connect, tools
 from mcp_notebook.snapshots import snapshot
-from mcp_notebook.snapshots.snapshot import RecordedCall, Snapshot
+from mcp_notebook.snapshots.calls import RecordedCall
+from mcp_notebook.snapshots.nearest import NearestCalls
+from mcp_notebook.snapshots.snapshot import Snapshot
 from tests.support.tools import obj
 
 PAGE = {"$ref": "#/$defs/Page"}
@@ -67,3 +69,16 @@ def test_of_two_recordings_that_mean_the_same_the_one_spelt_alike_answers(replay
 def test_the_nearest_recording_is_the_nearest(replay, recorded, asked, nearest):
     with pytest.raises(ConnectError, match=nearest):
         replay(*recorded)(**asked)
+
+
+def test_a_miss_is_compared_with_a_few_calls_however_many_there_are():
+    class Counting(list):
+        reads = 0
+
+        def __getitem__(self, at):
+            self.reads += 1
+            return super().__getitem__(at)
+
+    calls = Counting(RecordedCall("t", {"sku": n, "currency": "EUR"}) for n in range(5_000))
+    at = NearestCalls(calls).index_of_nearest(RecordedCall("t", {"sku": 4_321, "currency": "USD"}))
+    assert (at, calls.reads < 30) == (4_321, True)

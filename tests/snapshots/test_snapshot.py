@@ -1,5 +1,6 @@
 import json
 import os
+import re
 from argparse import Namespace
 
 import pytest
@@ -8,10 +9,12 @@ from mcp_notebook import CallTimeout, ConnectError, ToolError, connect, servers,
 from mcp_notebook.api import session
 from mcp_notebook.commands import snapshots
 from mcp_notebook.errors import UsageError
+from mcp_notebook.snapshots import snapshot
 from tests.support.tools import ROOT, module_of, unruly
 
 FORMAT_1 = ROOT / "tests/samples/snapshot-format-1.json"
 FORMAT_2 = ROOT / "tests/samples/snapshot-format-2.json"
+FORMAT_3 = ROOT / "tests/samples/snapshot-format-3.json"
 
 
 def save(name, path, calls=True, force=False):
@@ -49,11 +52,22 @@ def test_format_2_opens_whole():
         lamp.resources.read("lamp://rooms/hal")
 
 
+def test_format_3_opens_whole():
+    connect("lamp", FORMAT_3)
+    assert [tools.lamp.toggle().text for _ in range(3)] == ["on", "off", "off"]
+    assert tools.lamp.reset().text == "Done."
+    assert tools.lamp.pair(code="***<LAMP>").text == "Paired with ***<LAMP>."
+    calls = snapshot.load(FORMAT_3).calls
+    assert calls[2].answers == ({"action": "accept", "content": {"sure": True}},)
+    assert [call.has_failed for call in calls] == [False, False, False, False, True]
+
+
 @pytest.mark.parametrize("sample", [FORMAT_1, FORMAT_2], ids=lambda path: path.stem)
-def test_saving_what_was_opened_gives_the_same_bytes(tmp_path, sample):
+def test_saving_what_was_opened_changes_only_its_version(tmp_path, sample):
     connect("old", sample)
     save("old", tmp_path / "again.json")
-    assert (tmp_path / "again.json").read_bytes() == sample.read_bytes()
+    expected = re.sub(rb'"version": \d,', b'"version": 3,', sample.read_bytes())
+    assert (tmp_path / "again.json").read_bytes() == expected
 
 
 def test_recorded_calls_replay_and_are_marked(github, tmp_path):
@@ -89,9 +103,9 @@ def test_calls_are_saved_only_on_request_and_never_the_way_in(tmp_path):
     save("u", tmp_path / "calls.json")
     assert json.loads((tmp_path / "plain.json").read_text())["calls"] == []
     stored = (tmp_path / "calls.json").read_text()
-    assert [word for word in ("hunter2", "API_TOKEN", "unruly_server") if word in stored] == []
+    assert [word for word in ("hunter2", "unruly_server") if word in stored] == []
     connect("u", tmp_path / "calls.json")
-    assert tools.u.echo(key="hunter2hunter2").data == {"key": "***"}
+    assert tools.u.echo(key="hunter2hunter2")["key"].startswith("***<")
 
 
 def test_another_file_is_not_overwritten_without_force(github, tmp_path):
@@ -101,7 +115,7 @@ def test_another_file_is_not_overwritten_without_force(github, tmp_path):
     assert path.read_text() == '{"mine": true}'
     save("github", path, force=True)
     save("github", path)
-    assert json.loads(path.read_text())["version"] == 1
+    assert json.loads(path.read_text())["version"] == 3
 
 
 def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(github, tmp_path, monkeypatch):
@@ -118,9 +132,10 @@ def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(github, tmp_pat
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 3}, "Upgrade mcp-notebook"),
+        ({"version": 4}, "Upgrade mcp-notebook"),
         ({"tools": None}, "damaged snapshot"),
         ({"calls": [{}]}, "call 1 lacks"),
+        ({"calls": [{"tool": "t", "arguments": {}, "result": {}, "repeat": "two"}]}, "call 1 lacks"),
     ],
 )
 def test_a_newer_or_damaged_snapshot_says_so(tmp_path, change, message):

@@ -9,7 +9,7 @@ from typing import Any
 
 from mcp_notebook.client.addresses import Command, HttpTransport, Url
 from mcp_notebook.client.locations import command_words, expand_home, with_home
-from mcp_notebook.client.settings import ServerSettings
+from mcp_notebook.client.settings import EnvFile, ServerSettings
 from mcp_notebook.errors import UsageError
 from mcp_notebook.sources.configs.dialects import KEYS, Dialect, is_launchable
 from mcp_notebook.sources.configs.restrictions import Restrictions
@@ -47,14 +47,16 @@ class Entry:
         is_local = self._entry.get("type") in ("stdio", "local") or not self._get("url", str)
         timeout = self._seconds("tool_timeout_sec", 1) or self._seconds("timeout", self._dialect.timeout_unit)
         include, exclude = self._restrictions.tool_filters()
+        env_file = self._env_file() if is_local else None
         return ServerSettings(
             self.name,
-            self._command() if is_local else self._url(),
+            self._command(env_file) if is_local else self._url(),
             timeout=timeout or default_timeout,
             start_timeout=self._seconds("startup_timeout_sec", 1)
             or self._seconds("startup_timeout_ms", 0.001),
             include=include,
             exclude=exclude,
+            env_file=env_file,
         )
 
     def _get(self, setting: str, *kinds: type, within: JsonObject | None = None) -> Any:
@@ -80,15 +82,16 @@ class Entry:
             raise UsageError(f'"{key}" must be a number, not {brief(value)}.') from error
         return number * (unit or (0.001 if number >= 1000 else 1))
 
-    def _command(self) -> Command:
+    def _command(self, env_file: EnvFile | None) -> Command:
         self._restrictions.check_command()
+        env = read_env_file(env_file.path) | env_file.overrides if env_file else self._env()
         given = self._get("cwd", str)
         if self._entry.get("connectionMethod") == "docker-exec":
             if not (container := self._text(self._get("containerId", str))):
                 raise UsageError('"docker-exec" needs a "containerId".')
-            return Command(self._words(None), self._env(), self._text(given) or None, container)
+            return Command(self._words(None), env, self._text(given) or None, container)
         cwd = self._path(given) if given else self._project
-        return Command(with_home(self._words(cwd)), self._env(), str(cwd) if cwd else None)
+        return Command(with_home(self._words(cwd)), env, str(cwd) if cwd else None)
 
     def _words(self, cwd: Path | None) -> tuple[str, ...]:
         command, arguments = self._get("command", str, list), self._get("args", list)
@@ -96,8 +99,11 @@ class Entry:
             return command_words(self._text(command), cwd)
         return tuple(map(self._text, [*(command if isinstance(command, list) else [command]), *arguments]))
 
+    def _env_file(self) -> EnvFile | None:
+        return EnvFile(self._path(file), self._env()) if (file := self._get("envFile", str)) else None
+
     def _env(self) -> dict[str, str]:
-        env = read_env_file(self._path(file)) if (file := self._get("envFile", str)) else {}
+        env = {}
         for passed in self._get("passed", list):
             name = str(passed.get("name") if isinstance(passed, dict) else passed)
             env[name] = from_environment(name)
