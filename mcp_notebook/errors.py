@@ -52,6 +52,9 @@ class McpNotebookError(Exception):
         # Masked once more, for a secret that became known after the error was made.
         return printable(str(self.args[0]))
 
+    def add_note(self, note: str) -> None:
+        super().add_note(printable(note))
+
     def _render_traceback_(self) -> list[str]:
         return _in_brief(self, str(self))
 
@@ -128,3 +131,6 @@ class UnknownName(McpNotebookError, AttributeError, KeyError):
 
 class McpNotebookWarning(UserWarning):
     """Something worth knowing that did not stop the work."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(printable(message))

@@ -28,11 +28,12 @@ def prepare(
         return {}, [ValidationIssue((), f"expected an object, got {brief(value)}")]
     if faults or tool.input is None:
         return value, faults
+    value, schema = tool.masked_choices.as_served(value), tool.unmasked.input or tool.input
     wire = _NameCheck(faults, refuse=validate, respell=respell).walk(value, tool.arguments, ())
     if validate:
         # A misspelt name is one fault, not also a missing one.
         offered = {(f.path[:-1], f.message.partition("Did you mean ")[2]) for f in faults}
-        found = tool.input.faults(wire)
+        found = schema.faults(wire)
         faults += [
             _with_default(tool, f)
             for f in found

@@ -1,9 +1,11 @@
 """Masks the prose, samples and choices in a tool's definition, and leaves its names and structure."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from mcp_notebook import masking
 from mcp_notebook.masking import Masker
+from mcp_notebook.masking.json_strings import map_strings
 from mcp_notebook.schema import keywords
 from mcp_notebook.text.values import Json
 
@@ -30,6 +32,8 @@ def with_masked_prose(part: Json, masker: Masker | None = None, depth: int = 0) 
     for keyword, value in part.items():
         if keyword in keywords.SUBSCHEMAS_BY_NAME and isinstance(value, dict):
             masked[keyword] = {name: with_masked_prose(sub, masker, depth + 2) for name, sub in value.items()}
+        elif keyword in _CHOICES:
+            masked[keyword] = masker.json(value, "name")
         elif keyword in _STRUCTURE:
             masked[keyword] = value
         elif keyword in _SAMPLES:
@@ -37,6 +41,23 @@ def with_masked_prose(part: Json, masker: Masker | None = None, depth: int = 0) 
         else:
             masked[keyword] = with_masked_prose(value, masker, depth + 1)
     return masked
+
+
+class MaskedChoices:
+    """The choices that hold a secret. A form, a script or a model sees only the masked ones."""
+
+    def __init__(self, masked: Json, served: Json) -> None:
+        pairs = set() if masked is served else set(zip(names_in(masked), names_in(served), strict=False))
+        self._pairs = [(shown, choice) for shown, choice in pairs if shown != choice]
+
+    def __bool__(self) -> bool:
+        return bool(self._pairs)
+
+    def as_served(self, value: Json) -> Json:
+        """With the server's own choice for each masked one. Two that look alike stay, and fail validation."""
+        counts = Counter(shown for shown, _ in self._pairs)
+        served = {shown: choice for shown, choice in self._pairs if counts[shown] == 1}
+        return map_strings(value, lambda text: served.get(text, text), str) if served else value
 
 
 def names_in(definition: Json) -> Iterator[str]:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from mcp_notebook.catalog.prose import with_masked_prose
+from mcp_notebook import masking
+from mcp_notebook.catalog.prose import MaskedChoices, with_masked_prose
 from mcp_notebook.errors import SchemaIssue
-from mcp_notebook.masking import KNOWN
 from mcp_notebook.schema.properties import PropertyMap
 from mcp_notebook.schema.reader import Malformed
 from mcp_notebook.schema.schema import Schema
@@ -32,14 +32,17 @@ class Tool:
     served: JsonObject
     """The definition as it came, for the user's own code. We never show or store it."""
     definition: JsonObject
-    """The same with its prose masked. Everything that we make of the tool is made from this."""
+    """The same with its secrets masked. Everything that we make of the tool is made from this."""
     input: Schema | None
     output: Schema | None
     problems: tuple[SchemaIssue, ...]
 
     @classmethod
     def read(cls, served: JsonObject) -> "Tool":
-        definition = with_masked_prose(served) if KNOWN.spellings else served
+        return cls._of(served, with_masked_prose(served) if masking.current().version else served)
+
+    @classmethod
+    def _of(cls, served: JsonObject, definition: JsonObject) -> "Tool":
         name = definition["name"]
         problems: list[SchemaIssue] = []
 
@@ -56,6 +59,15 @@ class Tool:
         if definition.get("inputSchema") is None:
             problems.append(SchemaIssue(name, "", "lacks the field inputSchema, which every tool needs"))
         return cls(name, served, definition, input_schema, output_schema, tuple(problems))
+
+    @cached_property
+    def masked_choices(self) -> MaskedChoices:
+        return MaskedChoices(self.definition, self.served)
+
+    @cached_property
+    def unmasked(self) -> "Tool":
+        """The tool to validate against, since a choice of this one may be masked. Never show it."""
+        return Tool._of(self.served, self.served) if self.masked_choices else self
 
     @property
     def description(self) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from typing import Literal, TypeAlias, cast
 
 from mcp_notebook import errors
-from mcp_notebook.catalog.prose import with_masked_prose
+from mcp_notebook.catalog.prose import MaskedChoices, with_masked_prose
 from mcp_notebook.client import request_context
 from mcp_notebook.client.request_context import Answer, CallHandler
 from mcp_notebook.explorer.browsing import form_text
@@ -114,7 +114,8 @@ class Running(CallHandler):
 
     async def answer(self, question: request_context.Elicitation) -> Answer:
         try:
-            schema = Schema(with_masked_prose(question.schema)) if question.schema else None
+            schema = Schema(question.schema) if question.schema else None
+            form = Schema(with_masked_prose(question.schema)) if question.schema else None
         except Malformed as error:
             self.tell(f"A question was declined, since its form is unsound: {error}")
             return "decline"
@@ -122,7 +123,7 @@ class Running(CallHandler):
             number = self.state["revision"]
             answer: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
             self._open = (number, schema, answer)
-            self._change({"question": _asked(number, question, schema)})
+            self._change({"question": _asked(number, question, form)})
             try:
                 return await answer
             except asyncio.CancelledError:
@@ -137,6 +138,8 @@ class Running(CallHandler):
         if self._open is None or self._open[0] != question or self._open[2].done():
             raise errors.UsageError("That question is no longer open, so your answer was not sent.")
         _, schema, answer = self._open
+        if schema:
+            content = MaskedChoices(with_masked_prose(schema.document), schema.document).as_served(content)
         for name, value in content.items():
             if is_sensitive(name) and isinstance(value, str):
                 add_secret(value, name)

@@ -187,7 +187,7 @@ class Routes:
 def _surprises(name: str, data: Json, typed: Tool | None) -> Iterator[str]:
     """Where the value that a script gets is not what the server sent, or not what its inferred type says."""
     with contextlib.suppress(SchemaError, RecursionError):  # the tool has run, so its result is passed on
-        if typed and typed.output and (faults := typed.output.faults(data)):
+        if typed and (output := typed.unmasked.output) and (faults := output.faults(data)):
             cause = faults[0] if faults[0].path else faults[0].message
             yield f"A result of {name} does not fit the type inferred from earlier ones: {cause}"
         try:

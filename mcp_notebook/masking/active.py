@@ -74,7 +74,7 @@ def clip(text: str, limit: int) -> str:
 
 def sealed(value: Any) -> Any:
     """A finished view or message, without the secrets that cannot be a word of its markup or its code."""
-    return _active.views.json(value, "name")
+    return _active.views.json(value, "code")
 
 
 class _Known:

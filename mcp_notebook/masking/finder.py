@@ -8,8 +8,14 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from mcp_notebook.masking.randomness import SHORTEST_PIECE, is_number, is_ordinary
 
-Reading: TypeAlias = Literal["data", "sentence", "name"]
-"""What a text is. That decides where a secret which could also be a word or a name is left alone."""
+Reading: TypeAlias = Literal["data", "sentence", "name", "code"]
+"""What a text is. That decides where a password such as `postgres` is masked in it:
+
+| data | wherever it stands alone |
+| sentence | the same, but as in a name if a server, tool, property or choice is called so |
+| name | only in `me:postgres@host` and `password=postgres` |
+| code | only in `me:postgres@host` |
+"""
 
 _ESCAPE_LETTERS = {"\n": "n", "\r": "r", "\t": "t", "\b": "b", "\f": "f"}
 _NEVER_ESCAPED = re.compile(r"[A-Za-z\d_.-]+")
@@ -21,6 +27,7 @@ _IN_A_WORD_AFTER = re.compile(r"\w|\.\d")
 _KEY_AFTER = re.compile(r'\\*"\s*:')
 _JSON_NUMBER_BEFORE = re.compile(r'(?:"\s*:|[\[,])(?:\s|\\n)*-?\Z')
 _JSON_NUMBER_AFTER = re.compile(r"(?:\s|\\n)*[,\]}]")
+_BEFORE_A_HOST = re.compile("@")
 _CREDENTIAL_AFTER = re.compile(r"[@&;\s]|\Z")
 
 # Any 12 characters cover four bytes that start at a multiple of eight, so only those are looked at.
@@ -63,8 +70,11 @@ class Finder:
         for spelling, secret, is_word in self._spellings:
             if spelling in text or (has_escapes and not _NEVER_ESCAPED.fullmatch(spelling)):
                 spans = (match.span() for match in _pattern(spelling, has_escapes).finditer(text))
-                if reading != "data" and (secret in self._in_names or (is_word and reading == "name")):
-                    spans = (span for span in spans if _is_credential(text, *span))
+                if reading != "data" and (secret in self._in_names or (is_word and reading != "sentence")):
+                    after = _BEFORE_A_HOST if reading == "code" else _CREDENTIAL_AFTER
+                    spans = (
+                        s for s in spans if text.endswith((":", "="), 0, s[0]) and after.match(text, s[1])
+                    )
                 elif is_word or secret in self._in_names:
                     spans = (span for span in spans if _stands_alone(text, *span))
                 found += (Found(start, end, secret) for start, end in spans)
@@ -123,11 +133,6 @@ def _pattern(spelling: str, with_escapes: bool) -> re.Pattern[str]:
         return rf"(?:{coded}{lettered}|\\{{0,7}}{re.escape(char)})"
 
     return re.compile("".join(map(forms, spelling)) if with_escapes else re.escape(spelling))
-
-
-def _is_credential(text: str, start: int, end: int) -> bool:
-    """As in `me:postgres@host` and `password=postgres`."""
-    return text.endswith((":", "="), 0, start) and bool(_CREDENTIAL_AFTER.match(text, end))
 
 
 def _stands_alone(text: str, start: int, end: int) -> bool:

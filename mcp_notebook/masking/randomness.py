@@ -30,7 +30,7 @@ _PUBLIC = re.compile(
 _STRUCTURED = re.compile(r"""\s|://|^[{\[]["{]|^\w+=[^=].*;""")
 _ORIGIN = re.compile(r"://(?:[^\s/]*@)?[^\s/?]*")
 _FIELD = re.compile(r"[\w.+/=~%-]+")
-_ORDINARY = re.compile(r"[^\W\d_]{1,20}(?:[-_ ][^\W\d_]{1,20})?")
+_ORDINARY = re.compile(r"[^\W\d_]{1,20}(?:[-_ ][^\W\d_]{1,20})?|[\w.-]{1,7}")
 _NUMBER = re.compile(rf"[-+]?\d{{1,{_LONGEST_NUMBER}}}(?:\.\d+)?")
 
 
@@ -39,7 +39,7 @@ def is_number(value: str) -> bool:
 
 
 def is_ordinary(value: str) -> bool:
-    """Whether it is a number, or a word or two, which data may well hold by chance."""
+    """Whether it is a number, a word or two, or as short as `base64`. Data may hold those by chance."""
     return is_number(value) or (bool(_ORDINARY.fullmatch(value)) and not _looks_random(value))
 
 

@@ -1,4 +1,4 @@
-"""A server's question, asked line by line in a cell or a terminal."""
+"""An elicitation, asked line by line in a cell or a terminal."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -18,7 +18,7 @@ YES, NO = ("y", "yes", "true"), ("n", "no", "false")
 
 _MOST_TRIES = 3
 _MOST_CHOICES = 50
-_WAYS_OUT = "(Type /decline to refuse, or /cancel to dismiss the question.)"
+_HOW_TO_REFUSE = "(Type /decline to refuse, or /cancel to dismiss the question.)"
 
 
 class _Unanswered(Exception):
@@ -33,7 +33,7 @@ class ElicitationPrompt:
         self.is_withdrawn = False
         self._question = question
         self._ask = ask
-        self._unsaid = f"{question.server} asks: {masking.shorten(question.message, 2_000)}\n"
+        self._preamble = f"{question.server} asks: {masking.shorten(question.message, 2_000)}\n"
         """What goes before the next prompt."""
 
     def hold(self) -> Answer:
@@ -51,7 +51,7 @@ class ElicitationPrompt:
         except (Malformed, SchemaError) as error:
             self._line(f"Its form cannot be read ({error}), so it is declined. Press Enter.")
             raise _Unanswered("decline") from error
-        self._unsaid += f"{_WAYS_OUT}\n" if fields else ""
+        self._preamble += f"{_HOW_TO_REFUSE}\n" if fields else ""
         typed = {field.name: value for field in fields if (value := self._field(field)) is not None}
         answers = {f.name: value for f in fields if (value := typed.get(f.name, _default(f))) is not None}
         # Pressing Enter until it goes away must not agree to anything.
@@ -73,7 +73,7 @@ class ElicitationPrompt:
             for value in _readings(typed, field.shape):
                 if field.shape.fits(value):
                     return value
-            self._unsaid = "That does not fit.\n"
+            self._preamble = "That does not fit.\n"
         raise _Unanswered("cancel")
 
     def _confirm(self, prompt: str) -> None:
@@ -82,8 +82,8 @@ class ElicitationPrompt:
             raise _Unanswered("cancel" if typed in ("c", "cancel") else "decline")
 
     def _line(self, prompt: str, is_secret: bool = False) -> str:
-        unsaid, self._unsaid = self._unsaid, ""
-        typed = None if self.is_withdrawn else self._ask(unsaid + prompt, is_secret)
+        preamble, self._preamble = self._preamble, ""
+        typed = None if self.is_withdrawn else self._ask(preamble + prompt, is_secret)
         if typed is None or typed.strip() == "/cancel":
             raise _Unanswered("cancel")
         if typed.strip() == "/decline":
@@ -119,6 +119,8 @@ def _prompt(field: Field) -> str:
 def _readings(typed: str, shape: Shape) -> Iterator[Json]:
     """What a typed answer may mean, the most literal first."""
     yield typed
+    shown_so = [each.value for each in shape.choices or [] if masking.mask_json(each.value) == typed.strip()]
+    yield from shown_so if len(shown_so) == 1 else ()  # a choice that holds a secret is listed masked
     word = typed.strip().lower()
     yield from (each.value for each in shape.choices or [] if word == str(each.title or each.value).lower())
     if word in (*YES, *NO):

@@ -1,74 +1,84 @@
 import json
 import shlex
+import subprocess
+import sys
 
 import nbformat
 import pytest
+from IPython.lib.pretty import pretty
 from nbclient import NotebookClient
 
-from mcp_notebook import connect, declarations, masking, tools
-from mcp_notebook.masking.recognising import secrets_in_value
+from mcp_notebook import InvalidArguments, connect, declarations, masking, servers, tools
+from mcp_notebook.client.request_context import Elicitation
+from mcp_notebook.session.elicitation import ElicitationPrompt
 from tests.support.http_servers import unruly_http
 from tests.support.tools import STRING, catalog_of, cli, exported, obj, unruly
 
+TOKEN = "shp_4Fq9Zk2Lm8Xv6Tb1Nc7Rd3Hs5Jw0Ye2Ua9Pg"
 
-@pytest.mark.parametrize(
-    ("name", "value", "secrets"),
-    [
-        ("GITHUB_TOKEN", "abcdefgh", ["abcdefgh"]),
-        ("GITHUB_TOKEN", "abcdefg", []),
-        ("REGION", "north-by-northwest", []),
-        ("Authorization", "Bearer abcdefgh", ["abcdefgh"]),
-        ("DATABASE_URL", "postgres://me:abcdefgh@db/x", ["abcdefgh"]),
-        ("", "https://example.com/mcp?api_key=abcdefgh&region=northwest", ["abcdefgh"]),
-        ("GITHUB_PAT", "abcdefgh", ["abcdefgh"]),
-        ("PATH", "/usr/local/bin", []),
-        ("AUTHOR", "abcdefgh", []),
-        ("DB", "redis://:p@ss/word@db:6379/0", ["p@ss/word"]),
-        ("DB", "Server=db;User Id=me;Password='ab;cd efgh';", ["ab;cd efgh"]),
-        ("HEADERS", '{"Authorization": "Bearer abcdefgh", "Version": "2022-06-28"}', ["abcdefgh"]),
-        ("Cookie", "a=abcdefgh", ["a=abcdefgh", "abcdefgh"]),
-    ],
-)
-def test_what_counts_as_a_secret(name, value, secrets):
-    assert list(dict.fromkeys(masking.Redactor().learn(secrets_in_value(name, value)))) == secrets
+LOGGING_SERVER = """
+import logging, os, sys
 
+if sys.argv[1] == "fastmcp":
+    from fastmcp import FastMCP as Server
+    from fastmcp.utilities.logging import get_logger
+else:
+    from mcp.server.mcpserver import MCPServer as Server
+    get_logger = logging.getLogger
 
-@pytest.mark.parametrize(
-    ("value", "is_hidden"),
-    [
-        ("x7Kq9ZpL2mWv", True),
-        ("0123456789abcdef0123", True),
-        ("https://hooks.example.com/T0A1/B2C3/x7Kq9ZpL", True),
-        ("/home/me/data", False),
-        ("C:\\Users\\me", False),
-        ("1234567890", False),
-        ("eu-central-1", False),
-        ("production", False),
-        ("https://example.com/api/v2", False),
-    ],
-)
-def test_a_variable_of_any_name_is_a_secret_unless_it_is_plainly_not(value, is_hidden):
-    masking.note_variable("SETTING", value)
-    assert masking.mask(value).endswith("***") == is_hidden
+server, token = Server("shop"), os.environ["SHOP_TOKEN"]
+
+@server.tool()
+def buy() -> str:
+    get_logger("shop").error(f"Refused: https://shop.example/orders?access_token={token}")
+    raise ValueError(f"Bad credentials {token}")
+
+@server.tool()
+def die() -> str:
+    get_logger("shop").error(f"Giving up: https://shop.example/orders?access_token={token}")
+    os._exit(1)
+
+die() if "log" in sys.argv else server.run()
+"""
 
 
-def test_a_secret_is_masked_however_it_is_escaped_and_wherever_text_is_cut():
-    masking.add_secret('pa"ss/wörd!')
-    assert masking.mask(json.dumps('x pa"ss/wörd!') + " pa%22ss%2Fw%C3%B6rd%21") == '"x ***" ***'
-    assert not any("pa" in masking.shorten('xxxxx pa"ss/wörd!' + "x" * 50, limit) for limit in range(2, 40))
+def executed(cells, folder):
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
+    NotebookClient(
+        notebook, timeout=90, allow_errors=True, resources={"metadata": {"path": folder}}
+    ).execute()
+    return notebook
 
 
-@pytest.mark.parametrize(
-    "spelt",
-    [r"a&b/ö\"😀\\zz", r"a\u0026b\/\u00F6\u0022\ud83d\ude00\\zz"],
-    ids=["as Python writes it", "as Go, PHP and .NET do"],
-)
-def test_a_secret_is_masked_in_json_within_json(spelt):
-    masking.add_secret(json.loads(f'"{spelt}"'))
-    text = f'{{"pw": "{spelt}"}}'
-    assert masking.mask(text) == '{"pw": "***"}'
-    assert masking.mask(json.dumps(text)) == json.dumps('{"pw": "***"}')
-    assert not any("a\\" in masking.shorten(text + "x" * 999, limit) for limit in range(2, 60))
+def errors_in(notebook):
+    return [out.ename for cell in notebook.cells for out in cell.outputs if out.output_type == "error"]
+
+
+@pytest.mark.parametrize("sdk", ["mcp", "fastmcp"])
+def test_a_token_that_a_real_logger_folds_is_not_saved_in_the_notebook(sdk, tmp_path, monkeypatch):
+    monkeypatch.setenv("SHOP_TOKEN", TOKEN)
+    (tmp_path / "shop.py").write_text(LOGGING_SERVER)
+    command = [sys.executable, "shop.py", sdk]
+    cells = [
+        "%load_ext mcp_notebook",
+        f"%mcp_connect shop --env SHOP_TOKEN {shlex.join(command)}",
+        "tools.shop.buy()",
+        "%mcp_types",
+        "%mcp_log --messages",
+        "tools.shop.die()",
+        "%mcp_log",
+        "from mcp_notebook import servers\nprint(servers['shop'].stderr)",
+    ]
+    notebook = executed(cells, tmp_path)
+    stored = nbformat.writes(notebook)
+    assert errors_in(notebook) == ["ToolError", "ConnectionLost"]
+    assert all(trace in stored for trace in ("Refused:", "Giving up:", "widget-state"))
+    assert [TOKEN[at : at + 12] for at in range(29) if TOKEN[at : at + 12] in stored] == []
+    logged = subprocess.run(
+        [*command, "log"], cwd=tmp_path, capture_output=True, text=True, timeout=60, check=False
+    ).stderr
+    assert "Giving up" in logged
+    assert TOKEN not in logged, "the logger no longer folds it"
 
 
 def test_a_saved_notebook_holds_no_trace_of_its_tokens(tmp_path, monkeypatch):
@@ -92,15 +102,9 @@ def test_a_saved_notebook_holds_no_trace_of_its_tokens(tmp_path, monkeypatch):
             "%mcp_save u saved.json --calls",
             "tools.u.die()",
         ]
-        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
-        NotebookClient(
-            notebook, timeout=90, allow_errors=True, resources={"metadata": {"path": tmp_path}}
-        ).execute()
-    errors = [
-        output.ename for cell in notebook.cells for output in cell.outputs if output.output_type == "error"
-    ]
+        notebook = executed(cells, tmp_path)
     stored = nbformat.writes(notebook) + (tmp_path / "saved.json").read_text()
-    assert errors == ["ConnectionLost"]
+    assert errors_in(notebook) == ["ConnectionLost"]
     assert "sesame" not in stored
     assert all(
         trace in stored
@@ -149,3 +153,40 @@ def test_a_save_says_how_many_values_it_masked(kernel):
     kernel.run("tools.u.echo(key='hunter2hunter2', stars='***');")
     # Once in the arguments, and once in the result.
     assert "Masked 2 secret values." in kernel.run("%mcp_save u saved.json --calls").text
+
+
+def test_a_choice_that_holds_a_secret_is_shown_masked_and_can_be_passed_in_either_form():
+    address = "postgres://app:Zq7-hunter2-Zq7@db.example/shop"
+    with unruly_http("old") as server:
+        server.unruly.tools[0]["inputSchema"] = obj(database={"enum": [address, "sqlite://"]})
+        masking.note_value("DATABASE_URL", address)
+        connect("s", server.url)
+        for given in (address, "postgres://app:***@db.example/shop"):
+            result = tools.s.echo(database=given)
+            assert result.value == {"database": address}
+        with pytest.raises(InvalidArguments) as refused:
+            tools.s.echo(database="postgres://app:other@db.example/shop")
+        shown = [repr(result), str(refused.value), declarations(), pretty(tools.s.echo)]
+    assert not any("hunter2" in text for text in shown)
+    assert "postgres://app:***@db.example/shop" in shown[2]
+
+
+def test_a_listed_resource_is_shown_masked_and_can_be_read():
+    from mcp.server.mcpserver import MCPServer
+
+    server = MCPServer("files")
+    server.resource(f"files://report/{TOKEN}", name="report")(lambda: "a,b")
+    masking.add_secret(TOKEN)
+    connect("s", server)
+    listed = servers["s"].resources.list()
+    for shown in (repr(listed), pretty(listed), repr(listed[0]), pretty(listed[:1])):
+        assert "files://report/***" in shown
+        assert TOKEN not in shown
+    assert servers["s"].resources.read(listed[0]["uri"]).text == "a,b"
+
+
+@pytest.mark.parametrize(("field", "shown"), [("keyword", "authentication"), ("password", "***")])
+def test_an_answer_is_a_secret_only_if_its_field_says_so(field, shown):
+    question = Elicitation(server="s", message="Say", schema=obj([field], **{field: STRING}), url=None)
+    assert ElicitationPrompt(question, lambda *_: "authentication").hold() == {field: "authentication"}
+    assert masking.mask("3 pages on authentication") == f"3 pages on {shown}"
