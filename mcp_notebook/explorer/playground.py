@@ -117,7 +117,9 @@ def _read(text: str, origin: str = "The schema") -> tuple[Catalog | None, list[S
         hints = list(_yaml_hints(document, text))
         return Catalog.read("my", tools_in(document, origin)), hints
     except (UsageError, SchemaError) as error:
-        line = re.search(r" at line (\d+)", str(error))
+        # A quote that is never closed is noticed only at the end of the text, so its start is marked.
+        opening = re.search(r"quoted scalar that starts on line (\d+)", str(error))
+        line = opening or re.search(r" at line (\d+)", str(error))
         return None, [
             SyntaxIssue(line=int(line[1]) if line else None, message=str(error), isFatal=True),
             *hints,

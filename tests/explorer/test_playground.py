@@ -30,7 +30,7 @@ def test_an_unclosed_quote_is_reported_with_its_line_and_the_last_tools_stay():
     before = subject.selections()[0].catalog
     lines = ["properties:", "  a:", "    type: string", "  b:", '    title: "B', *["    minLength: 1"] * 7]
     [issue] = subject.edit("\n".join(lines), "")
-    assert ("starts on line 5" in issue["message"], issue["isFatal"]) == (True, True)
+    assert (issue["line"], issue["isFatal"]) == (5, True)
     assert subject.selections()[0].catalog is before
 
 
