@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from mcp_notebook.masking import mask_json, unnamed
+from mcp_notebook.results.reply import is_error
 from mcp_notebook.schema.schema import Schema
 from mcp_notebook.session.result import Result
 from mcp_notebook.snapshots.calls import RecordedCall
@@ -24,7 +25,7 @@ def failure_of(call: RecordedCall) -> str | None:
     """What a failed call said, or `None` for a success."""
     if call.result is None:
         return str(unnamed(mask_json((call.error or {})["message"])))
-    return _result(call, None).text if call.result.get("isError") is True else None
+    return _result(call, None).text if is_error(Result(call.result)) else None
 
 
 def compare_calls(

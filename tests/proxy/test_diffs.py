@@ -39,7 +39,7 @@ def test_a_reload_shows_the_edit_and_a_failed_one_loses_nothing(tmp_path, monkey
         "safe prompt bargain was added",
     ]
     assert (price(item="hat")["lines"][0]["total"], tools.shop.launch()["token"]) == (4, "kept")
-    assert len(session.recorded_calls(session.find("shop"))) == 3
+    assert len(session.recorded_calls(session.find("shop"))) == 2
 
 
 def test_a_server_that_is_gone_cannot_be_reloaded():
@@ -147,3 +147,18 @@ def test_fail_on_chooses_the_mildest_verdict_that_gives_status_1(tmp_path):
 
     assert [status("reworded.json"), status("reworded.json", "--fail-on", "wording")] == [0, 1]
     assert [status("more.json", "--fail-on", level) for level in ("wording", "any")] == [0, 1]
+
+
+def test_a_secret_in_a_definition_is_no_change_and_breaks_no_result(tmp_path):
+    token, saved = "ghp_9fKq2LmZx7Vb4Tn8Wc1Rd6Ys3Hj5Ua0EpGiO", tmp_path / "shop.json"
+    edits = {
+        "import Any": "import Any, Literal",
+        "def launch() -> dict[str, Any]:": 'def launch() -> Literal[os.environ["SHOP_TOKEN"], "none"]:',
+        'return {"argv"': 'return os.environ["SHOP_TOKEN"]  # {"argv"',
+        'instructions="Prices are in euros."': 'instructions="Use " + os.environ["SHOP_TOKEN"]',
+    }
+    connect("shop", str(write_shop(tmp_path / "shop.py", edits)), env={"SHOP_TOKEN": token}, record=saved)
+    assert tools.shop.launch().value == token
+    assert token not in saved.read_text("utf-8")
+    assert repr(diff(session, saved, session.find("shop"))) == "No change."
+    assert repr(retest(session, saved, session.find("shop"))) == "1 same, 0 different, 0 skipped."
