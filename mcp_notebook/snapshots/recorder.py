@@ -68,7 +68,7 @@ class Recorder:
         self._tickets: dict[Turn, _Ticket] = {}
         self._to_resume: Calls = {}
         self._of_earlier_runs: set[Slot] = set()
-        """What this code answered in our own earlier runs."""
+        """What the present code answered in this connection's earlier runs."""
         self._of_old_code: set[Slot] = set()
         self._is_failing = False
 
@@ -87,7 +87,7 @@ class Recorder:
             )
         self._file.offered = offered
         calls = self._file.rewrite(self._finished)
-        self._of_earlier_runs |= self._answered().keys()
+        self._of_earlier_runs |= {ticket.slot for ticket in self._answered() if not ticket.is_resumed}
         if is_new_code and not resume:
             self._of_old_code |= self._of_earlier_runs
             self._of_earlier_runs = set()
@@ -129,6 +129,8 @@ class Recorder:
         ticket.is_running, ticket.is_answered = False, ticket.is_resumed
         if call is None or ticket.is_resumed:
             return
+        if call.error and not was_sent:  # the real message names the server's URL or command
+            call = replace(call, error=call.error | {"message": "The server did not take the call."})
         with self._warning_of(f"{call.label} was not recorded, nor are later calls until this is fixed"):
             if self._of_old_code and not call.has_failed:
                 self._drop_old_code()
@@ -140,18 +142,18 @@ class Recorder:
 
     def _drop_old_code(self) -> None:
         """Waits for the new code's first answer, so that a test can compare it with the old code's."""
-        outdated = self._of_old_code - self._answered().keys()
+        outdated = self._of_old_code - {ticket.slot for ticket in self._answered()}
         self._file.rewrite(lambda calls: {slot: call for slot, call in calls.items() if slot not in outdated})
         self._of_old_code = set()
-        self._tell(f"Dropped {counted(len(outdated), 'answer')} of the old code from {self.path.name}.")
+        if outdated:
+            self._tell(f"Dropped {counted(len(outdated), 'answer')} of the old code from {self.path.name}.")
 
-    def _answered(self) -> dict[Slot, Turn]:
-        tickets = (ticket for series in self._series.values() for ticket in series.tickets)
-        return {ticket.slot: ticket.turn for ticket in tickets if ticket.is_answered}
+    def _answered(self) -> list[_Ticket]:
+        return [ticket for series in self._series.values() for ticket in series.tickets if ticket.is_answered]
 
     def _in_asked_order(self, calls: Calls) -> Calls:
         """This run's calls swap places among themselves, since `test` makes calls in the file's order."""
-        turns = self._answered()
+        turns = {ticket.slot: ticket.turn for ticket in self._answered()}
         ours = iter(sorted(turns.keys() & calls.keys(), key=turns.__getitem__))
         order = (next(ours) if slot in turns else slot for slot in calls)
         return {slot: calls[slot] for slot in order}

@@ -101,6 +101,14 @@ def test_a_new_answer_replaces_the_older_unless_it_is_a_failure_over_a_success(
     assert [path.name for path in file.parent.iterdir() if path.suffix != ".lock"] == ["run.json"]
 
 
+def test_a_call_that_found_no_server_is_recorded_without_the_address(file):
+    with scripted_over("http") as gone:
+        connect("s", gone.source, record=file)
+    with pytest.raises(McpNotebookError, match=r"127\.0\.0\.1"):
+        tools.s.echo()
+    assert (stored(file), "127.0.0.1" in file.read_text()) == (["ConnectError"], False)
+
+
 def test_a_run_that_gets_the_same_answers_leaves_the_file_untouched(server, file):
     run(server, file, "a", "b")
     before = file.stat()
