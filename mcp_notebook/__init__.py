@@ -18,15 +18,44 @@ from mcp_notebook.installation import VERSION as __version__  # noqa: F401
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
-    from mcp_notebook.api import servers, tools
-    from mcp_notebook.api.connecting import connect, disconnect
-    from mcp_notebook.api.exploring import explore
-    from mcp_notebook.api.gateway import start_gateway
-    from mcp_notebook.api.local import serve_records, tool
-    from mcp_notebook.api.models import model_tools, openai_tools
-    from mcp_notebook.api.scripts import run_typescript
-    from mcp_notebook.api.types import declarations, search
+    from mcp_notebook.api import (
+        asking,
+        checks,
+        connecting,
+        diffs,
+        local,
+        logs,
+        retests,
+        saving,
+        scripts,
+        types,
+    )
+    from mcp_notebook.api.default import bound, servers, settings, tools
+    from mcp_notebook.explorer import exploring
     from mcp_notebook.session.result import Result
+    from mcp_notebook.session.session import Session
+
+    class _Overloaded(Session):
+        """A checker keeps overloads when it binds a method, but not through `bound`."""
+
+        connect = connecting.connect
+        tool = local.tool
+
+    connect, tool = _Overloaded().connect, _Overloaded().tool
+    ask = bound(asking.ask)
+    check = bound(checks.check)
+    declarations = bound(types.declarations)
+    diff = bound(diffs.diff)
+    disconnect = bound(connecting.disconnect)
+    explore = bound(exploring.explore)
+    log = bound(logs.log)
+    model_tools = bound(asking.model_tools)
+    retest = bound(retests.retest)
+    run_typescript = bound(scripts.run_typescript)
+    save = bound(saving.save)
+    search = bound(types.search)
+    serve_records = bound(local.serve_records)
+    start_gateway = bound(scripts.start_gateway)
 
 __all__ = [
     "CallTimeout",
@@ -38,40 +67,51 @@ __all__ = [
     "Result",
     "SchemaError",
     "ToolError",
+    "ask",
+    "check",
     "connect",
     "declarations",
+    "diff",
     "disconnect",
     "explore",
+    "log",
     "model_tools",
-    "openai_tools",
+    "retest",
     "run_typescript",
+    "save",
     "search",
     "serve_records",
     "servers",
+    "settings",
     "start_gateway",
     "tool",
     "tools",
 ]
 
-
 # Each is imported when it is first used, since some bring a web server or pydantic with them.
-_HOMES = {
-    "api": ("servers", "tools"),
+_FUNCTIONS = {
+    "api.asking": ("ask", "model_tools"),
+    "api.checks": ("check",),
     "api.connecting": ("connect", "disconnect"),
-    "api.exploring": ("explore",),
-    "api.gateway": ("start_gateway",),
+    "api.diffs": ("diff",),
     "api.local": ("serve_records", "tool"),
-    "api.models": ("model_tools", "openai_tools"),
-    "api.scripts": ("run_typescript",),
+    "api.logs": ("log",),
+    "api.retests": ("retest",),
+    "api.saving": ("save",),
+    "api.scripts": ("run_typescript", "start_gateway"),
     "api.types": ("declarations", "search"),
-    "session.result": ("Result",),
+    "explorer.exploring": ("explore",),
 }
+_VALUES = {"api.default": ("servers", "settings", "tools"), "session.result": ("Result",)}
 
 
 def __getattr__(name: str) -> Any:
-    for home, names in _HOMES.items():
+    for home, names in (_FUNCTIONS | _VALUES).items():
         if name in names:
-            return globals().setdefault(name, getattr(import_module(f"mcp_notebook.{home}"), name))
+            found = getattr(import_module(f"mcp_notebook.{home}"), name)
+            if home in _FUNCTIONS:
+                found = import_module("mcp_notebook.api.default").bound(found)
+            return globals().setdefault(name, found)
     raise AttributeError(f"module 'mcp_notebook' has no attribute {name!r}")
 
 

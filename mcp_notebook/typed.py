@@ -3,7 +3,7 @@
 from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping
 from typing import Any, Protocol, Self, TypeAlias, TypeVar
 
-from mcp_notebook.api import tools
+from mcp_notebook.api.default import tools
 from mcp_notebook.results.parsers import Parser
 from mcp_notebook.results.reply import Data, Value
 from mcp_notebook.session.batch import Batch

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import mcp_notebook
-from mcp_notebook import api, masking
+from mcp_notebook import masking
+from mcp_notebook.api.default import session
 from mcp_notebook.client import reconnect
 from mcp_notebook.session.history import History
 from tests.support.kernel import running_kernel
@@ -24,7 +25,7 @@ settings.load_profile("seeded")
 def _fresh_session(monkeypatch):
     masking.current().clear()
     monkeypatch.setattr(reconnect, "_remembered", {})
-    monkeypatch.setattr(api.session, "history", History())
+    monkeypatch.setattr(session, "history", History())
     yield
     mcp_notebook.disconnect()
 

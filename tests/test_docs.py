@@ -10,9 +10,8 @@ from pathlib import Path
 import pytest
 
 import mcp_notebook
-from mcp_notebook.cli.main import SUBCOMMANDS
-from mcp_notebook.magics.settings import McpNotebook
-from mcp_notebook.magics.table import MODULE_OF, magic_named
+from mcp_notebook.commands.table import MAGICS, SUBCOMMANDS
+from mcp_notebook.magics.running import parser_for
 from mcp_notebook.sources.configs.dialects import DIALECTS
 from mcp_notebook.targets.openapi.rules import RULES
 from mcp_notebook.targets.python.rules import PYTHON_RULES
@@ -67,11 +66,11 @@ def test_every_config_dialect_has_its_row():
 
 
 def test_every_public_name_option_and_setting_is_documented():
-    magics = [magic_named(name).parser for name in MODULE_OF]
+    magics = list(map(parser_for, MAGICS))
     names = [
         *mcp_notebook.__all__,
         *SUBCOMMANDS,
-        *McpNotebook.class_trait_names(config=True),
+        *mcp_notebook.settings.values(),
         *(parser.prog for parser in magics),
         *(option for parser in magics for option in parser.options if option.startswith("--")),
     ]

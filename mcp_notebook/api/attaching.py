@@ -7,16 +7,19 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from mcp_notebook.api import session
-from mcp_notebook.api.options import ConnectOptions
+from mcp_notebook.catalog.selection import filter_matches
 from mcp_notebook.client.request_context import CallHandler
 from mcp_notebook.client.settings import ServerSettings
 from mcp_notebook.errors import ConnectError, McpNotebookError, UsageError
 from mcp_notebook.masking import printable
 from mcp_notebook.session.server import Server
-from mcp_notebook.session.session import REPLAY_VARIABLE
+from mcp_notebook.session.session import REPLAY_VARIABLE, Session
 from mcp_notebook.snapshots import snapshot
 from mcp_notebook.sources.configs.config import Config
+from mcp_notebook.sources.options import ConnectOptions
+from mcp_notebook.sources.source import resolve_source
+from mcp_notebook.text.doors import current_door, option, setting
+from mcp_notebook.text.names import suggestion
 from mcp_notebook.text.values import Json
 
 
@@ -31,7 +34,7 @@ class Outcomes:
     failed: list[str] = field(default_factory=list)
 
 
-def replays(options: ConnectOptions) -> bool:
+def replays(session: Session, options: ConnectOptions) -> bool:
     return bool(options.record) and session.is_replaying
 
 
@@ -50,38 +53,49 @@ def _replay_advice(options: ConnectOptions) -> str:
         return ""
     return (
         f"\n{options.record} holds a recording, which needs no credential, program or network. To replay it, "
-        f"set {REPLAY_VARIABLE}=1, or run %config McpNotebook.replay = True."
+        f"set {REPLAY_VARIABLE}=1"
+        + ("." if current_door() == "command" else f", or run {setting('replay')} = True.")
     )
 
 
-def attach_source(name: str, source: object, options: ConnectOptions) -> tuple[Server, bool]:
+def attach_source(
+    session: Session, name: str, source: object, options: ConnectOptions
+) -> tuple[Server, bool]:
     """The server, and whether it is new."""
-    if replays(options):
+    if replays(session, options):
         # Making the settings learns their secrets, by which a call that passes one is found in the file.
         with suppress(McpNotebookError):
-            options.settings_for(name, source)
-        return _replay(name, options)
+            _settings(session, name, source, options)
+        return _replay(session, name, options)
     with suggesting_replay(options):
-        settings = options.settings_for(name, source)
-        attach = partial(session.attach, settings, restart=options.restart, check=options.check_filters)
+        settings = _settings(session, name, source, options)
+        attach = partial(
+            session.attach, settings, restart=options.restart, check=partial(_check_filters, options)
+        )
         return session.wait(attach)
 
 
-def _replay(name: str, options: ConnectOptions) -> tuple[Server, bool]:
+def _settings(session: Session, name: str, source: object, options: ConnectOptions) -> ServerSettings:
+    return options.settings_for(name, resolve_source(source, options), session.settings.timeout)
+
+
+def _replay(session: Session, name: str, options: ConnectOptions) -> tuple[Server, bool]:
     if not (options.recording and options.recording.is_file()):
         raise ConnectError(
             f"Replay is on, and there is no recording of {name} at {options.recording}. To make one, connect "
-            f"with {REPLAY_VARIABLE} unset and McpNotebook.replay off."
+            f"with {REPLAY_VARIABLE} unset and the replay setting off."
         )
     settings = options.replay_settings(name, options.recording)
     return session.wait(lambda handler: session.attach(settings, handler))
 
 
-def attach_config(source: Path | Json, names: Sequence[str], options: ConnectOptions) -> Outcomes:
+def attach_config(
+    session: Session, source: Path | Json, names: Sequence[str], options: ConnectOptions
+) -> Outcomes:
     """Start the named servers, or all that are enabled, in parallel. One failure stops no other."""
     options.check_suits_config()
-    if replays(options) and len(names) == 1:
-        return Outcomes(connected=[_replay(names[0], options)])
+    if replays(session, options) and len(names) == 1:
+        return Outcomes(connected=[_replay(session, names[0], options)])
     with suggesting_replay(options):
         ask = session.console.ask
         config = Config.read(source, ask) if isinstance(source, Path) else Config(source, None, ask)
@@ -96,25 +110,27 @@ def attach_config(source: Path | Json, names: Sequence[str], options: ConnectOpt
             entries.remove(entry)
     if options.record and len(entries) > 1:
         raise UsageError("A recording holds one server. Name the one to start.")
-    if replays(options):
+    if replays(session, options):
         return Outcomes(
-            connected=[_replay(entry.name, options) for entry in entries], skipped=outcomes.skipped
+            connected=[_replay(session, entry.name, options) for entry in entries], skipped=outcomes.skipped
         )
     wanted = []
     for entry in entries:
         try:
-            settings = options.settings_over(entry.settings(session.timeout))
+            settings = options.settings_over(entry.settings(session.settings.timeout))
             wanted.append(
                 replace(settings, config_file=source.absolute() if isinstance(source, Path) else None)
             )
         except McpNotebookError as error:
             outcomes.failed.append(f"{entry.name}: {error}{_replay_advice(options)}")
-    _attach_all(wanted, options, outcomes)
-    _check_filters(options, outcomes)
+    _attach_all(session, wanted, options, outcomes)
+    _detach_unless_filters_match(session, options, outcomes)
     return outcomes
 
 
-def _attach_all(wanted: Sequence[ServerSettings], options: ConnectOptions, outcomes: Outcomes) -> None:
+def _attach_all(
+    session: Session, wanted: Sequence[ServerSettings], options: ConnectOptions, outcomes: Outcomes
+) -> None:
     async def attach(settings: ServerSettings, handler: CallHandler) -> tuple[Server, bool] | None:
         try:
             return await session.attach(settings, handler, restart=options.restart)
@@ -128,18 +144,29 @@ def _attach_all(wanted: Sequence[ServerSettings], options: ConnectOptions, outco
     session.wait(attach_all)
 
 
-def _check_filters(options: ConnectOptions, outcomes: Outcomes) -> None:
+def _detach_unless_filters_match(session: Session, options: ConnectOptions, outcomes: Outcomes) -> None:
     """A filter need match in only one of a config's servers, so it is checked when they are all up."""
     servers = [server for server, _ in outcomes.connected]
     try:
         if servers:
-            options.check_filters(*servers)
+            _check_filters(options, *servers)
     except UsageError as error:
         session.wait(lambda _: session.detach(*(server.name for server in servers)))
         raise UsageError("\n".join([str(error), *outcomes.failed])) from error
 
 
-def raise_or_tell_failures(outcomes: Outcomes) -> None:
+def _check_filters(options: ConnectOptions, *servers: Server) -> None:
+    """A misspelt `exclude` would leave in the very tool that was meant to be kept out."""
+    tools = [(server, name) for server in servers for name in server.served]
+    for kind, patterns in (("include", options.include), ("exclude", options.exclude)):
+        for pattern in patterns:
+            if not any(filter_matches(pattern, each.name, name, each.served) for each, name in tools):
+                advice = suggestion(pattern.rpartition(".")[2], dict.fromkeys(name for _, name in tools))
+                names = " or ".join(server.name for server in servers)
+                raise UsageError(f"{option(kind, pattern)} matches no tool of {names}. {advice}")
+
+
+def raise_or_tell_failures(session: Session, outcomes: Outcomes) -> None:
     if outcomes.failed and not outcomes.connected:
         raise ConnectError("\n".join(outcomes.failed))
     for failure in outcomes.failed:

@@ -6,27 +6,29 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, overload
 
-from mcp_notebook.api import session
 from mcp_notebook.api.attaching import attach_config, attach_source, raise_or_tell_failures
-from mcp_notebook.api.options import AnyPath, ConnectOptions
+from mcp_notebook.api.servers import ServerProxy, problem_lines
 from mcp_notebook.client.addresses import HttpTransport, Protocol, SignIn
-from mcp_notebook.client.locations import expand_home, with_home
+from mcp_notebook.client.locations import expand_home
 from mcp_notebook.errors import ConnectError, UsageError
-from mcp_notebook.proxy.servers import ServerProxy, problem_lines
 from mcp_notebook.session.server import Server
+from mcp_notebook.session.session import Session
 from mcp_notebook.sources.local.demo import DEMO
+from mcp_notebook.sources.options import AnyPath, ConnectOptions
 from mcp_notebook.text.values import JsonObject
+from mcp_notebook.text.words import listed
 
 
 @overload
-def connect(name: str, source: object = None, **options: Any) -> ServerProxy: ...
+def connect(session: Session, name: str, source: object = None, **options: Any) -> ServerProxy: ...
 
 
 @overload
-def connect(*, config: AnyPath | JsonObject, **options: Any) -> dict[str, ServerProxy]: ...
+def connect(session: Session, *, config: AnyPath | JsonObject, **options: Any) -> dict[str, ServerProxy]: ...
 
 
 def connect(  # type: ignore[misc]
+    session: Session,
     name: str | None = None,
     source: object = None,
     *,
@@ -62,44 +64,38 @@ def connect(  # type: ignore[misc]
     `record` names a snapshot that each call is written to, or under replay is answered from.
     With `resume`, the calls that succeeded there are answered from it, and the rest are made.
     """
-    roots, include, exclude = (_listed(given) for given in (roots, include, exclude))
+    roots, include, exclude = (listed(given) for given in (roots, include, exclude))
     options = ConnectOptions.among(locals())
     if demo + (source is not None) + (config is not None) > 1:
         raise UsageError("Give only one of: a source, demo=True, or a config.")
     if config is not None:
-        return _connect_config(name, config, options)
+        return _connect_config(session, name, config, options)
     if name is None:
         raise UsageError('Give the server a name, as in connect("github", demo=True).')
-    if isinstance(source, list | tuple) and not container:
-        source = with_home(list(map(str, source)))
-    return _announced(*attach_source(name, DEMO if demo else source, options))
-
-
-def _listed(given: Any) -> Sequence[Any]:
-    return (given,) if isinstance(given, str | os.PathLike) else tuple(given or ())
+    return _announced(session, *attach_source(session, name, DEMO if demo else source, options))
 
 
 def _connect_config(
-    name: str | None, config: AnyPath | JsonObject, options: ConnectOptions
+    session: Session, name: str | None, config: AnyPath | JsonObject, options: ConnectOptions
 ) -> ServerProxy | dict[str, ServerProxy]:
     source = expand_home(config) if isinstance(config, str | os.PathLike) else config
-    outcomes = attach_config(source, [] if name is None else [name], options)
+    outcomes = attach_config(session, source, [] if name is None else [name], options)
     if name is not None and outcomes.skipped:
         raise ConnectError(outcomes.skipped[0])
     for line in outcomes.skipped:
         session.console.tell(line)
-    raise_or_tell_failures(outcomes)
-    proxies = {server.name: _announced(server, is_new) for server, is_new in outcomes.connected}
+    raise_or_tell_failures(session, outcomes)
+    proxies = {server.name: _announced(session, server, is_new) for server, is_new in outcomes.connected}
     return proxies if name is None else next(iter(proxies.values()))
 
 
-def _announced(server: Server, is_new: bool) -> ServerProxy:
+def _announced(session: Session, server: Server, is_new: bool) -> ServerProxy:
     for line in problem_lines(server) if is_new else ():
         session.console.tell(line)
     return ServerProxy(session, server)
 
 
-def disconnect(*names: str) -> None:
+def disconnect(session: Session, *names: str) -> None:
     """Detach the named servers, or all of them, and end their processes."""
     if names or session.servers:
         session.wait(lambda _: session.detach(*(names or session.servers)))

@@ -4,27 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, overload
+from weakref import WeakKeyDictionary
 
-from mcp_notebook.api import session
+from mcp_notebook.api.servers import ServerProxy
 from mcp_notebook.client.settings import ServerSettings
 from mcp_notebook.client.waiting import KERNEL
 from mcp_notebook.errors import UsageError
-from mcp_notebook.proxy.servers import ServerProxy
+from mcp_notebook.session.server import Server
+from mcp_notebook.session.session import Session
 from mcp_notebook.sources.local.toolbox import ServedTool, Toolbox
 from mcp_notebook.text.names import camel
 from mcp_notebook.text.values import JsonObject
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-_toolboxes: dict[str, Toolbox] = {}
+_toolboxes: WeakKeyDictionary[Server, Toolbox] = WeakKeyDictionary()
 _HINTS = ("readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint", "title")
 
 
 @overload
-def tool(function: Function, /) -> Function: ...
+def tool(session: Session, function: Function, /) -> Function: ...
 
 
 @overload
 def tool(
+    session: Session,
+    /,
     *,
     server: str = "local",
     name: str | None = None,
@@ -35,6 +39,7 @@ def tool(
 
 
 def tool(
+    session: Session,
     function: Function | None = None,
     /,
     *,
@@ -62,14 +67,16 @@ def tool(
         if not callable(function):
             raise UsageError('tool() takes its options by name, as in @tool(name="add").')
         KERNEL.notice_loop()
-        _serve(server, "functions", [FunctionTool(function, input_schema).served(name, marks or None)])
+        _serve(
+            session, server, "functions", [FunctionTool(function, input_schema).served(name, marks or None)]
+        )
         return function
 
     return register if function is None else register(function)
 
 
 def serve_records(
-    name: str, types: Mapping[str, Any], *, aliases: Mapping[str, str] | None = None
+    session: Session, name: str, types: Mapping[str, Any], *, aliases: Mapping[str, str] | None = None
 ) -> ServerProxy:
     """Serve `query_<type>` and `list_<type>` for each type of record, in place of any earlier ones.
 
@@ -78,20 +85,20 @@ def serve_records(
     """
     from mcp_notebook.sources.local.records import record_tools
 
-    return _serve(name, "records", record_tools(types, aliases or {}))
+    return _serve(session, name, "records", record_tools(types, aliases or {}))
 
 
-def _serve(name: str, kind: str, served: list[ServedTool]) -> ServerProxy:
-    current, toolbox = session.servers.get(name), _toolboxes.get(name)
+def _serve(session: Session, name: str, kind: str, served: list[ServedTool]) -> ServerProxy:
+    current = session.servers.get(name)
     if current and current.connection.transport != kind:
         raise UsageError(f"{name} is already another kind of server. Choose another name, or disconnect it.")
-    if current is None or toolbox is None:
-        toolbox = _toolboxes[name] = Toolbox(name, kind)
+    toolbox = _toolboxes[current] if current else Toolbox(name, kind)
     toolbox.put(served, keep_others=kind == "functions")
-    settings = current.settings if current else ServerSettings(name, toolbox.target, session.timeout)
+    settings = current.settings if current else ServerSettings(name, toolbox.target, session.settings.timeout)
 
     async def publish() -> ServerProxy:
         server, is_new = await session.attach(settings)
+        _toolboxes[server] = toolbox
         if not is_new:
             await toolbox.announce()
             await server.refresh()  # the announcement alone would arrive after the caller's next line

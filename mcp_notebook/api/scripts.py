@@ -1,12 +1,14 @@
-"""`run_typescript`, and the one way in which a cell, a file or a string is run."""
+"""`start_gateway` and `run_typescript`, and the one way in which a cell, a file or a string is run."""
+
+from __future__ import annotations
 
 import json
 import sys
 from functools import partial
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
-from mcp_notebook.api import session
 from mcp_notebook.client.process import STDERR
 from mcp_notebook.errors import UsageError
 from mcp_notebook.gateway.deno_run import Line, Script
@@ -14,9 +16,28 @@ from mcp_notebook.gateway.inputs import as_inputs
 from mcp_notebook.gateway.output import Screen
 from mcp_notebook.gateway.scripts import run_script
 from mcp_notebook.session.console import ConsoleHandler
+from mcp_notebook.session.session import Session
+
+if TYPE_CHECKING:
+    from mcp_notebook.gateway.gateway import Gateway
+
+_script_gateways: WeakKeyDictionary[Session, dict[bool, Gateway]] = WeakKeyDictionary()
+"""Without and with inferred types. Each starts with its first script."""
 
 
-def run_typescript(code: str, **inputs: object) -> Any:
+def start_gateway(session: Session, *, port: int = 0, infer: bool = False) -> Gateway:
+    """Serve the connected servers' tools over loopback HTTP. The result has `.url` and `.stop()`.
+
+    With `infer`, a tool with no output schema gets a result type from its results so far.
+    """
+    from mcp_notebook.gateway.gateway import Gateway  # which brings a web server with it
+
+    gateway = Gateway(session, port, infer=infer)
+    session.closing.callback(gateway.stop)
+    return gateway
+
+
+def run_typescript(session: Session, /, code: str, **inputs: object) -> Any:
     """Type-check the code and run it on Deno, with `tools` and the inputs in scope.
 
     Returns its default export, or `None`. It can reach the connected servers and nothing else.
@@ -24,30 +45,27 @@ def run_typescript(code: str, **inputs: object) -> Any:
     """
     if not isinstance(code, str):
         raise UsageError(f"run_typescript takes the code as a string, not as a {type(code).__name__}.")
-    return json.loads(run(Script(code, inputs=as_inputs(inputs), wants_export=True)) or "null")
+    return json.loads(run(session, Script(code, inputs=as_inputs(inputs), wants_export=True)) or "null")
 
 
-def run(script: Script, *, check_only: bool = False, infer: bool = False) -> str | None:
+def run(session: Session, script: Script, *, check_only: bool = False, infer: bool = False) -> str | None:
     """The JSON of the default export, if there is one and it is wanted."""
-    from mcp_notebook.api.gateway import shared_gateway  # which brings a web server with it
-
-    gateway = shared_gateway(infer)
+    gateways = _script_gateways.setdefault(session, {})
+    if infer not in gateways:
+        gateways[infer] = start_gateway(session, infer=infer)
+        session.closing.callback(gateways.pop, infer)
+    gateway, is_notebook = gateways[infer], session.console.is_notebook
 
     async def work(handler: ConsoleHandler) -> str | None:
         screen = Screen(
-            lambda lines: handler.mailbox.run(partial(_print, lines)), session.console.is_notebook
+            lambda lines: handler.mailbox.run(partial(_print, lines, flush=not is_notebook)), is_notebook
         )
         return await run_script(script, gateway, handler, screen, check_only=check_only)
 
     return session.wait(work, script.label)
 
 
-def _print(lines: list[Line]) -> None:
+def _print(lines: list[Line], *, flush: bool) -> None:
     for stream, group in groupby(lines, lambda line: line[0]):
         file = sys.stderr if stream == STDERR else sys.stdout
-        print(
-            "".join(f"{line}\n" for _, line in group),
-            end="",
-            file=file,
-            flush=not session.console.is_notebook,
-        )
+        print("".join(f"{line}\n" for _, line in group), end="", file=file, flush=flush)

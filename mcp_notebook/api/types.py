@@ -1,16 +1,17 @@
 """Finding tools, and their types as text."""
 
-from mcp_notebook.api import session
 from mcp_notebook.catalog.search import ranked
 from mcp_notebook.catalog.selection import select
 from mcp_notebook.display.found import Found
 from mcp_notebook.errors import UsageError
 from mcp_notebook.masking import plain
 from mcp_notebook.schema.properties import Properties
+from mcp_notebook.session.session import Session
 from mcp_notebook.targets.exports import find_target
 
 
 def declarations(
+    session: Session,
     *selectors: str,
     language: str = "typescript",
     compact: bool = False,
@@ -23,10 +24,12 @@ def declarations(
         raise UsageError("Each selector is a string. Unpack a list, as in declarations(*search(words)).")
     servers = session.servers.values()
     catalogs = [session.inferred_catalog(server) for server in servers] if infer else session.catalogs
-    return plain(target.write(session.types, select(catalogs, selectors), properties or session.properties))
+    return plain(
+        target.write(session.types, select(catalogs, selectors), properties or session.settings.properties)
+    )
 
 
-def search(words: str, limit: int = 10) -> list[str]:
+def search(session: Session, words: str, limit: int = 10) -> list[str]:
     """Selectors for the tools that best match the words, the most relevant first."""
     if not isinstance(words, str) or not isinstance(limit, int) or limit < 0:
         raise UsageError('search takes a string and a limit of 0 or more, as in search("close issue", 5).')

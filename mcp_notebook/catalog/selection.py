@@ -7,9 +7,14 @@ from fnmatch import fnmatchcase
 from mcp_notebook.catalog.catalog import Catalog, spellings_for
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.errors import UnknownName
+from mcp_notebook.text.doors import by_door
 from mcp_notebook.text.names import camel, distinct_names, snake, suggestion
 
-NOTHING_CONNECTED = "Nothing is connected. Try %mcp_connect --demo."
+
+def nothing_connected() -> str:
+    return "Nothing is connected." + by_door(
+        ' Try connect("demo", demo=True).', " Try %mcp_connect --demo.", ""
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +40,7 @@ def find_server(name: str, names: Sequence[str]) -> str:
         return name
     spellings = spellings_for(distinct_names(names, camel))
     if name not in spellings:
-        advice = suggestion(name, names) if names else NOTHING_CONNECTED
+        advice = suggestion(name, names) if names else nothing_connected()
         raise UnknownName(f"No server is called {name}. {advice}")
     return spellings[name]
 
@@ -112,9 +117,11 @@ def _select_one(catalogs: Sequence[Catalog], selector: str) -> list[Selection]:
             return selections
     if miss is None and not _is_pattern(server := selector.partition(".")[0]):
         if selector.endswith((".py", ".json")) or "://" in selector:
-            raise UnknownName("That is no server's name. Connect it first: %mcp_connect NAME FILE_OR_URL.")
+            connect = by_door("connect(NAME, FILE_OR_URL)", "%mcp_connect NAME FILE_OR_URL")
+            raise UnknownName(f"That is no server's name. Connect it first: {connect}.")
         find_server(server, [catalog.server for catalog in catalogs])
-    raise miss or UnknownName(f"No tool matches {selector}. %mcp_types alone shows them all.")
+    listing = by_door("Displaying tools", "%mcp_types alone", "The command list")
+    raise miss or UnknownName(f"No tool matches {selector}. {listing} shows them all.")
 
 
 def _is_pattern(text: str) -> bool:

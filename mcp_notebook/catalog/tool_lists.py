@@ -1,6 +1,7 @@
 """Finds the tools in a document: a list, a bare array, a JSON-RPC reply, one tool or one schema."""
 
 from mcp_notebook.errors import UsageError
+from mcp_notebook.text.doors import option
 from mcp_notebook.text.values import Json, brief
 
 _SCHEMA_KEYWORDS = frozenset(
@@ -48,7 +49,7 @@ def tools_in(document: Json, origin: str) -> list[Json]:
         if "jsonrpc" in document and "error" in document:
             raise UsageError(f"{origin} holds an error, not tools: {brief(document['error'], 200)}")
         if {"mcpServers", "servers", "mcp_servers", "context_servers"} & document.keys():
-            raise UsageError(f"{origin} looks like a client's config. Pass it with --config.")
+            raise UsageError(f"{origin} looks like a client's config. Pass it with {option('config')}.")
         if "name" in document and document.keys() <= {
             "name",
             "title",

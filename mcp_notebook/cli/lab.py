@@ -13,6 +13,7 @@ from mcp_notebook.commands.grammar import Parser
 from mcp_notebook.errors import UsageError
 from mcp_notebook.installation import BUNDLED
 
+SUMMARY = "Open JupyterLab on the tour. Other options go to JupyterLab."
 TOUR = "01-tour.ipynb"
 
 
@@ -41,9 +42,5 @@ def open_lab(words: Sequence[str]) -> int:
     return subprocess.call([*command, *words])
 
 
-def lab(parser: Parser, words: Sequence[str]) -> int:
-    """Open JupyterLab on the tour. Other options go to JupyterLab."""
-    return open_lab(parser.parse_known_args(words)[1])
-
-
-SUBCOMMANDS = {"lab": lab}
+def run(words: Sequence[str]) -> int:
+    return open_lab(Parser("mcp-notebook lab", SUMMARY).parse_known_args(words)[1])

@@ -3,22 +3,18 @@
 import io
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from mcp_notebook import masking
-from mcp_notebook.api import shut_down
-from mcp_notebook.cli import call, check, docs, lab, listing, scripts, snapshots
-from mcp_notebook.commands.grammar import Parser
+from mcp_notebook.api.default import shut_down
+from mcp_notebook.cli import lab, running
+from mcp_notebook.commands.table import SUBCOMMANDS
 from mcp_notebook.errors import McpNotebookError, UsageError
 from mcp_notebook.installation import VERSION
+from mcp_notebook.text.doors import entering
 from mcp_notebook.text.names import suggestion
 
-# Each reads its own options and returns the exit status. Its docstring is its line in --help.
-SUBCOMMANDS: dict[str, Callable[[Parser, Sequence[str]], int]] = {
-    name: run
-    for module in (listing, check, docs, call, scripts, snapshots, lab)
-    for name, run in module.SUBCOMMANDS.items()
-}
+_SUMMARIES = {name: entry.summary for name, entry in SUBCOMMANDS.items()} | {"lab": lab.SUMMARY}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -30,17 +26,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
     if name != "call":  # whose flags are a tool's arguments
         masking.note_words(words)
+    entry = SUBCOMMANDS.get(name)
     try:
-        if name not in SUBCOMMANDS:
-            raise UsageError(f"There is no command {name}. {suggestion(name, SUBCOMMANDS)}")
-        subcommand = SUBCOMMANDS[name]
-        status = subcommand(Parser(f"mcp-notebook {name}", subcommand.__doc__ or ""), words)
+        if name not in _SUMMARIES:
+            raise UsageError(f"There is no command {name}. {suggestion(name, _SUMMARIES)}")
+        with entering("command"):
+            status = running.run(entry, words) if entry else lab.run(words)
         sys.stdout.flush()
         return status
     except McpNotebookError as error:
         print(f"{type(error).__name__}: {error}", file=sys.stderr)
-        # For these three, status 1 is a verdict.
-        return 2 if name in ("diff", "test", "check") or isinstance(error, UsageError) else 1
+        return 2 if isinstance(error, UsageError) or (entry and entry.is_verdict) else 1
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # as under `| head`
@@ -51,5 +47,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _overview() -> str:
-    lines = [f"  {name:9}{command.__doc__}" for name, command in SUBCOMMANDS.items()]
+    lines = [f"  {name:9}{summary}" for name, summary in _SUMMARIES.items()]
     return "\n".join(["usage: mcp-notebook COMMAND [--help]", "", *lines])

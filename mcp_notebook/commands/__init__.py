@@ -1,1 +1,1 @@
-"""What the magics and the command line share: one grammar, and the work behind it."""
+"""What the magics and the command line share: one table, and the commands that only they have."""

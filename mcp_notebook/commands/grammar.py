@@ -31,6 +31,17 @@ class Parser(argparse.ArgumentParser):
     def options(self) -> list[str]:
         return list(self._option_string_actions)
 
+    def add_words(self) -> None:
+        """All that is no flag is read as `words`, which `fill` then names."""
+        self.add_argument("words", nargs="*", help=argparse.SUPPRESS)
+
+    def fill(self, slots: Sequence[str], words: Sequence[str]) -> dict[str, Any]:
+        if missing := slots[len(words) :]:
+            self.error(f"give {' and '.join(missing)} too" if words else f"give {' and '.join(missing)}")
+        if extra := words[len(slots) :]:
+            self.error(f"unrecognized arguments: {' '.join(extra)}")
+        return dict(zip(slots, words, strict=True))
+
     def read(self, words: Sequence[str]) -> Options:
         # As with Deno, a grant's list follows `=`, so that a bare grant cannot swallow the next word.
         grants = {f"--allow-{kind}" for kind in GRANTS}

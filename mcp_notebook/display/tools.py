@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mcp_notebook.catalog.catalog import Catalog
-from mcp_notebook.catalog.selection import NOTHING_CONNECTED, Selection
+from mcp_notebook.catalog.selection import Selection, nothing_connected
 from mcp_notebook.catalog.tool import INFERRED_KEY, Tool
 from mcp_notebook.display import html
 from mcp_notebook.display.html import View, code_block, details, joined, remark
@@ -51,7 +51,7 @@ def _parameter_table(parameters: Sequence[ParameterRow]) -> View:
 def tool_list(selections: Sequence[Selection], limit: int | None = MOST_LISTED) -> View:
     entries = [(selection.catalog, tool) for selection in selections for tool in selection.tools]
     if not entries:
-        return remark("There are no tools." if selections else NOTHING_CONNECTED)
+        return remark("There are no tools." if selections else nothing_connected())
     rows = [
         (label(catalog, tool), ", ".join(badges(tool)), shorten(tool.summary, 90))
         for catalog, tool in entries[:limit]

@@ -10,6 +10,7 @@ from mcp_notebook.masking import clip, printable
 from mcp_notebook.targets.providers.report import Verdict
 from mcp_notebook.targets.providers.table import PROVIDERS, Provider
 from mcp_notebook.targets.providers.tokens import HOW_COUNTED
+from mcp_notebook.text.doors import by_door
 from mcp_notebook.text.phrases import counted
 
 _MOST_KINDS = 40
@@ -93,9 +94,8 @@ def _findings(findings: Sequence[Finding]) -> list[View]:
         kinds[finding.rule, finding.message, finding.fix, *providers].append(finding)
     views = [_kind(alike, key[3:]) for key, alike in list(kinds.items())[:_MOST_KINDS]]
     if len(kinds) > _MOST_KINDS:
-        views.append(
-            remark(f"And {len(kinds) - _MOST_KINDS:,} more kinds. --format json lists every finding.")
-        )
+        whole = by_door(".findings", "--format json")
+        views.append(remark(f"And {len(kinds) - _MOST_KINDS:,} more kinds. {whole} has them all."))
     return views
 
 

@@ -46,7 +46,7 @@ class Calling:
         if faults:
             return Review(faults=fault_entries(faults), python="", typescript="", risk=None)
         place = (server_identifiers(self._session.catalogs)[catalog.server], catalog, tool)
-        typescript = typescript_call(*place, wire, self._session.properties)
+        typescript = typescript_call(*place, wire, self._session.settings.properties)
         return Review(faults=[], python=python_call(*place, wire), typescript=typescript, risk=_risk(tool))
 
     def recent(self, target: Target) -> list[PastCall]:
@@ -103,7 +103,7 @@ class Calling:
 
     def _running(self, run: str) -> Running:
         if run not in self._runs:
-            raise UsageError("The explorer no longer holds this call. %mcp_log may still have it.")
+            raise UsageError("The explorer no longer holds this call. The log may still have it.")
         return self._runs[run]
 
     def _result(self, run: str) -> ShownResult:

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from typing import Literal, TypeAlias, cast
 
 from mcp_notebook import errors
+from mcp_notebook.api.logs import result_code
 from mcp_notebook.catalog.prose import MaskedChoices, with_masked_prose
 from mcp_notebook.client import request_context
 from mcp_notebook.client.request_context import Answer, CallHandler
@@ -85,7 +86,7 @@ class Running(CallHandler):
         else:
             result = self._request.result()
         if result is not None:
-            outcome["python"] = f"result = %mcp_log --result {self._number}"
+            outcome["python"] = result_code(self._number) if self._number else None
             await asyncio.to_thread(self._show, result, outcome)
         self._change({"outcome": outcome, "question": None})
 

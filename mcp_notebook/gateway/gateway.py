@@ -15,6 +15,7 @@ from mcp_notebook.errors import GenerationError, UsageError
 from mcp_notebook.gateway.guard import Guard
 from mcp_notebook.gateway.inferring import InferredTypes
 from mcp_notebook.gateway.routes import Routes
+from mcp_notebook.session.calls import CallHook
 from mcp_notebook.session.session import Session
 from mcp_notebook.targets.cache import TypeCache
 from mcp_notebook.targets.typescript.module import Module
@@ -24,12 +25,18 @@ class Gateway:
     """Serves the session's tools at `url` until `stop()`. Whoever has the URL can call them."""
 
     def __init__(
-        self, session: Session, port: int = 0, *, infer: bool = False, selectors: Sequence[str] = ()
+        self,
+        session: Session,
+        port: int = 0,
+        *,
+        infer: bool = False,
+        selectors: Sequence[str] = (),
+        hook: CallHook | None = None,
     ) -> None:
         self._session = session
         self._types = TypeCache()
         self._infers = infer
-        self.routes = Routes(session, self._types, InferredTypes(session) if infer else None, selectors)
+        self.routes = Routes(session, self._types, InferredTypes(session) if infer else None, selectors, hook)
         self.module()
         try:
             listener = socket.create_server(("127.0.0.1", port))
@@ -66,7 +73,7 @@ class Gateway:
 
     def module(self) -> Module:
         """The module for every tool, as it is served now."""
-        return self._types.module(self.routes.offered(), self._session.properties)
+        return self._types.module(self.routes.offered(), self._session.settings.properties)
 
     def _regenerate(self) -> None:
         def regenerate() -> None:

@@ -25,7 +25,7 @@ from mcp_notebook.gateway.replies import error_reply, json_reply
 from mcp_notebook.masking import well_formed
 from mcp_notebook.results.reply import is_structured, payload
 from mcp_notebook.schema.properties import Properties
-from mcp_notebook.session.calls import CallOptions
+from mcp_notebook.session.calls import CallHook, CallOptions
 from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import Session
 from mcp_notebook.targets.cache import TypeCache
@@ -49,12 +49,18 @@ class _Audience:
 
 class Routes:
     def __init__(
-        self, session: Session, types: TypeCache, inferred: InferredTypes | None, selectors: Sequence[str]
+        self,
+        session: Session,
+        types: TypeCache,
+        inferred: InferredTypes | None,
+        selectors: Sequence[str],
+        hook: CallHook | None,
     ) -> None:
         self._session = session
         self._types = types
         self._inferred = inferred
         self._selectors = selectors
+        self._hook = hook
         self._audiences = [_Audience(NOBODY)]
         self.app = Starlette(
             routes=[
@@ -114,7 +120,7 @@ class Routes:
         return _versioned(request, json.dumps(document), "application/json")
 
     async def _module(self, request: Request) -> Response:
-        properties = _properties(request, self._session.properties)
+        properties = _properties(request, self._session.settings.properties)
         module = await asyncio.to_thread(lambda: self._types.module(self._filtered(request), properties))
         text = module.declarations if request.url.path.endswith(".d.ts") else module.client
         return _versioned(request, well_formed(text), "application/typescript")
@@ -137,7 +143,7 @@ class Routes:
             inferred = None if request.query_params.get("infer") == "false" else self._inferred
             typed = inferred.find(server.name, tool.name) if inferred else None
             parser = inferred.parser(server.name, tool.name) if inferred and typed else None
-            options = CallOptions(respell=False, parse=parser)
+            options = CallOptions(respell=False, parse=parser, hook=self._hook)
             call = asyncio.ensure_future(
                 self._session.call(server, tool, arguments, audience.handler, options)
             )

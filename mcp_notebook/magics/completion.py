@@ -9,12 +9,11 @@ from typing import Any
 from IPython.core import completer
 from IPython.core.interactiveshell import InteractiveShell
 
-from mcp_notebook.api import session
+from mcp_notebook.api.completions import Completions, completions_for, listed_values
+from mcp_notebook.api.default import session
 from mcp_notebook.catalog.selection import select_tool, server_identifiers
+from mcp_notebook.commands.table import CONNECT, MAGICS
 from mcp_notebook.errors import McpNotebookError
-from mcp_notebook.magics.magic import Magic
-from mcp_notebook.magics.table import MODULE_OF, magic_named
-from mcp_notebook.proxy.completions import Completions, completions_for, listed_values
 from mcp_notebook.targets.flags import listed_flags
 
 _MAGIC = re.compile(r"(?:^|=)\s*%%?(mcp_\w+)\s+(.*?)(\S*)$")
@@ -33,9 +32,11 @@ def _selectors(typed: str) -> list[str]:
     ]
 
 
-def _after_magic(magic: Magic, earlier: list[str], typed: str) -> Iterable[str]:
-    parser = magic.parser
-    if magic.completes == "flags" and (named := parser.positionals(earlier)):
+def _after_magic(name: str, earlier: list[str], typed: str) -> Iterable[str]:
+    from mcp_notebook.magics.running import parser_for  # late, so that loading stays quick
+
+    entry, parser = MAGICS[name], parser_for(name)
+    if entry.has("tool") and (named := parser.positionals(earlier)):
         flags = dict(listed_flags(select_tool(session.catalogs, earlier[named[0]])[1].arguments))
         if (field := flags.get(earlier[-1].removeprefix("--"))) and not typed.startswith("-"):
             values = listed_values(field.shape) or listed_values(field.shape.at_index(0))
@@ -46,17 +47,17 @@ def _after_magic(magic: Magic, earlier: list[str], typed: str) -> Iterable[str]:
         return [f"--{flag}" for flag in flags]
     if typed.startswith("-"):
         return [option for option in parser.options if option.startswith("--")]
-    return _selectors(typed) if magic.completes in ("selectors", "flags") else list(session.servers)
+    return _selectors(typed) if entry.has("selectors", "tool") else list(session.servers)
 
 
 def _offered(code: str, token: str, variables: dict[str, object]) -> Completions:
     """`code` ends at the cursor. IPython replaces its `token`, which need not be our word."""
     line = _MAGIC.search(code.rpartition("\n")[2])
     try:
-        if line and line[1] in MODULE_OF:
-            magic = magic_named(line[1])
-            texts = tuple(_after_magic(magic, line[2].split(), line[3]))
-            found = Completions(line[3], texts, "keyword", is_exclusive=magic.completes != "files")
+        if line and line[1] in MAGICS:
+            takes_files = MAGICS[line[1]] is CONNECT or MAGICS[line[1]].has("file", "source")
+            texts = tuple(_after_magic(line[1], line[2].split(), line[3]))
+            found = Completions(line[3], texts, "keyword", is_exclusive=not takes_files)
         else:
             found = completions_for(code, variables)
     except McpNotebookError:

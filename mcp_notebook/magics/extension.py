@@ -1,69 +1,63 @@
 """Loading and unloading the extension."""
 
+from importlib import import_module
 from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.magic import no_var_expand
 
-from mcp_notebook import api
-from mcp_notebook.api import session
-from mcp_notebook.client.waiting import KERNEL
+from mcp_notebook.api.default import session, shut_down, tools
+from mcp_notebook.api.notebook_console import join_kernel
+from mcp_notebook.commands.table import MAGICS
 from mcp_notebook.magics.completion import matchers_for
-from mcp_notebook.magics.magic import Invocation
-from mcp_notebook.magics.notebook_console import NotebookConsole
-from mcp_notebook.magics.settings import McpNotebook
-from mcp_notebook.magics.table import CELL_MAGICS, MODULE_OF, magic_named
-from mcp_notebook.magics.words import dollar_names, split_words
-from mcp_notebook.session.console import Console
+from mcp_notebook.text.doors import set_usual_door
 
-_loaded: dict[InteractiveShell, tuple[McpNotebook, list[tuple[list[Any], object]]]] = {}
-"""What each shell was given: its settings, and the matchers that complete."""
+_matchers: dict[InteractiveShell, list[tuple[list[Any], object]]] = {}
+"""What completes in each shell, and the list of the shell's that it was added to."""
 
 
-class _RegisteredMagic:
-    def __init__(self, name: str, shell: InteractiveShell, settings: McpNotebook) -> None:
+class _Magic:
+    """What runs it is imported at its first use, so that loading stays quick."""
+
+    def __init__(self, name: str, shell: InteractiveShell) -> None:
         self.__name__ = name
         self._shell = shell
-        self._settings = settings
 
     def __call__(self, line: str, cell: str | None = None) -> object:
-        magic, variables = magic_named(self.__name__), self._shell.user_ns
-        for variable in dollar_names(line, variables):
-            session.console.tell(f"${variable} stays as typed. For your variable, write {{{variable}}}.")
-        words = split_words(line, variables, keep_unset=magic.keeps_unset)
-        return magic.run(Invocation(words, line, cell, variables, self._settings))
+        return import_module("mcp_notebook.magics.running").run(
+            self.__name__, line, cell, self._shell.user_ns
+        )
 
     @property
     def __doc__(self) -> str:  # type: ignore[override]
-        return magic_named(self.__name__).parser.format_help()
+        return str(import_module("mcp_notebook.magics.running").parser_for(self.__name__).format_help())
 
 
 def load(shell: InteractiveShell) -> None:
-    settings, matchers = _loaded[shell] = McpNotebook(parent=shell), matchers_for(shell)
-    for name in MODULE_OF:
-        kind = "line_cell" if name in CELL_MAGICS else "line"
-        shell.register_magic_function(no_var_expand(_RegisteredMagic(name, shell, settings)), kind, name)
-    shell.configurables.append(settings)  # type: ignore[arg-type]
-    for place, matcher in matchers:
+    for name, entry in MAGICS.items():
+        kind = "line_cell" if entry.magic == f"%%{name}" else "line"
+        shell.register_magic_function(no_var_expand(_Magic(name, shell)), kind, name)
+    session.settings.update_config(shell.config)
+    shell.configurables.append(session.settings)  # type: ignore[arg-type]
+    _matchers[shell] = matchers_for(shell)
+    for place, matcher in _matchers[shell]:
         place.append(matcher)
-    if kernel := getattr(shell, "kernel", None):
-        session.console = NotebookConsole(kernel)
-    KERNEL.notice_loop()
-    if shell.user_ns.setdefault("tools", api.tools) is not api.tools:
+    join_kernel(session)
+    set_usual_door("magic")
+    if shell.user_ns.setdefault("tools", tools) is not tools:
         session.console.tell(
             "You have a variable called tools, so it was left alone. Ours is mcp_notebook.tools."
         )
 
 
 def unload(shell: InteractiveShell) -> None:
-    settings, matchers = _loaded.pop(shell)
-    api.shut_down()
-    session.console = Console()
+    shut_down()
+    set_usual_door("python")
     for table in shell.magics_manager.magics.values():
-        for name in MODULE_OF:
+        for name in MAGICS:
             table.pop(name, None)
-    shell.configurables.remove(settings)  # type: ignore[arg-type]
-    for place, matcher in matchers:
+    shell.configurables.remove(session.settings)  # type: ignore[arg-type]
+    for place, matcher in _matchers.pop(shell):
         place.remove(matcher)
-    if shell.user_ns.get("tools") is api.tools:
+    if shell.user_ns.get("tools") is tools:
         del shell.user_ns["tools"]

@@ -10,7 +10,7 @@ from mcp_notebook.gateway.gateway import Gateway
 from mcp_notebook.gateway.output import Screen
 from mcp_notebook.gateway.scripts import run_script
 from mcp_notebook.models.model_tools import parsed_arguments
-from mcp_notebook.models.supervision import Supervised
+from mcp_notebook.models.supervision import Supervisor
 from mcp_notebook.session.console import ConsoleHandler
 from mcp_notebook.targets.exports import EXPORTS
 from mcp_notebook.targets.providers.table import PROVIDERS
@@ -25,25 +25,28 @@ _PARAMETERS = {"type": "object", "properties": {"code": {"type": "string"}}, "re
 
 
 class CodeOffer:
-    def __init__(self, session: Supervised, selectors: Sequence[str]) -> None:
+    def __init__(self, supervisor: Supervisor, selectors: Sequence[str]) -> None:
+        session = supervisor.session
         selections = select(session.catalogs, selectors)
-        types = EXPORTS["compact"].write(session.types, selections, session.properties)
+        types = EXPORTS["compact"].write(session.types, selections, session.settings.properties)
         self.instructions = f"Use the tools by writing code for {FUNCTION}. These are their types:\n\n{types}"
         self.functions = [PROVIDERS["openai"].declare(FUNCTION, _DESCRIPTION, _PARAMETERS)]
-        self._session = session
-        self._gateway = Gateway(session, selectors=selectors)  # its own, so that every call is supervised
+        self._supervisor = supervisor
+        self._gateway = Gateway(session, selectors=selectors, hook=supervisor.hook)
 
     def run(self, name: str, arguments: Json) -> str:
-        console, printed = self._session.console, list[Line]()
+        supervisor, printed = self._supervisor, list[Line]()
         script = Script(self._code_in(name, arguments), wants_export=True)
-        console.show(html.code_block(script.source, "typescript"))
+        supervisor.show(html.code_block(script.source, "typescript"))
         try:
-            exported = self._session.wait(lambda handler: self._execute(script, handler, printed), "script")
+            exported = supervisor.session.wait(
+                lambda handler: self._execute(script, handler, printed), "script"
+            )
             ending = [f"Default export: {exported}"] if exported else []
         except McpNotebookError as error:
             ending = [f"{type(error).__name__}: {error}"]
         told = "\n".join([*(line for _, line in printed), *ending]) or "It printed and exported nothing."
-        console.show(html.prose_block(told))
+        supervisor.show(html.prose_block(told))
         return told
 
     def _code_in(self, name: str, arguments: Json) -> str:
@@ -54,7 +57,7 @@ class CodeOffer:
             if not (isinstance(given, dict) and isinstance(code := given.get("code"), str)):
                 raise InvalidArguments(f'{FUNCTION} takes the script as a string: {{"code": "…"}}.')
         except McpNotebookError:
-            with self._session.noting(None, name, arguments):
+            with self._supervisor.noting(None, name, arguments):
                 raise
         return code
 
@@ -63,11 +66,11 @@ class CodeOffer:
             printed.extend(lines)
 
         try:
-            async with self._session.time_limit():
+            async with self._supervisor.time_limit():
                 return await run_script(script, self._gateway, handler, Screen(keep, is_limited=True))
         except TimeoutError as error:
             raise GenerationError(
-                f"The script was stopped after {self._session.timeout:g} seconds with no call."
+                f"The script was stopped after {self._supervisor.timeout:g} seconds with no call."
             ) from error
 
     def close(self) -> None:

@@ -1,27 +1,17 @@
 """One request to an OpenAI-compatible endpoint."""
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from mcp_notebook.errors import ConnectError, UsageError
+from mcp_notebook.session.settings import McpNotebook
+from mcp_notebook.text.doors import setting
 from mcp_notebook.text.values import Json, JsonObject, brief, sendable
 
 _TIMEOUT = 600
 _OLD_LIMIT, _NEW_LIMIT = "max_tokens", "max_completion_tokens"
 _OPENAI_HOSTS = (".openai.com", ".openai.azure.com")
 _SETTING_AT_FAULT = {401: "api_key", 403: "api_key", 404: "model"}
-
-
-@dataclass(frozen=True, slots=True, repr=False)
-class ModelSettings:
-    model: str
-    base_url: str
-    api_key: str
-    temperature: float | None
-    max_tokens: int | None
-    system_prompt: str
-    max_steps: int
 
 
 class Completion(NamedTuple):
@@ -31,15 +21,15 @@ class Completion(NamedTuple):
 
 
 class Endpoint:
-    def __init__(self, settings: ModelSettings) -> None:
+    def __init__(self, settings: McpNotebook) -> None:
         try:
             import openai  # noqa: F401
         except ImportError as error:
-            raise UsageError("%%mcp_ask needs the openai library. Run: pip install openai") from error
+            raise UsageError("Asking a model needs the openai library. Run: pip install openai") from error
         try:
             address = urlsplit(settings.base_url)
         except ValueError as error:
-            raise UsageError(f"McpNotebook.base_url is not a URL: {error}. Set it with %config.") from error
+            raise UsageError(f"{setting('base_url')} is not a URL: {error}.") from error
         self._settings = settings
         # Ollama's address is often given without the `/v1` of its OpenAI-compatible routes.
         self._url = settings.base_url if address.path.strip("/") else settings.base_url.rstrip("/") + "/v1"
@@ -61,17 +51,15 @@ class Endpoint:
             if error.status_code in (400, 422) and self._is_told_the_new_name(str(error.body)):
                 self.limit_name = _NEW_LIMIT
                 return await self.complete(messages, tools)
-            setting = _SETTING_AT_FAULT.get(error.status_code)
-            advice = (
-                f"Check %config McpNotebook.{setting}." if setting else "Try again, or offer fewer tools."
-            )
+            at_fault = _SETTING_AT_FAULT.get(error.status_code)
+            advice = f"Check {setting(at_fault)}." if at_fault else "Try again, or offer fewer tools."
             said = f"{where} answered HTTP {error.status_code}: {brief(error.body, 300)}"
             raise ConnectError(f"{said}\n{advice}") from error
         except openai.APIConnectionError as error:
-            advice = "Start it (for Ollama: ollama serve), or set %config McpNotebook.base_url."
+            advice = f"Start it (for Ollama: ollama serve), or set {setting('base_url')}."
             raise ConnectError(f"{where} did not answer. {advice}") from error
         except (AttributeError, LookupError, TypeError, ValueError, openai.OpenAIError) as error:
-            advice = "Check %config McpNotebook.base_url."
+            advice = f"Check {setting('base_url')}."
             raise ConnectError(f"{where} did not send a chat completion. {advice}") from error
 
     def _is_told_the_new_name(self, refusal: str) -> bool:

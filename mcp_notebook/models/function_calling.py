@@ -8,7 +8,8 @@ from mcp_notebook.catalog.selection import select
 from mcp_notebook.display.replies import reply_view, whole_text
 from mcp_notebook.errors import McpNotebookError
 from mcp_notebook.models.model_tools import ModelTools, restored_arguments
-from mcp_notebook.models.supervision import Supervised
+from mcp_notebook.models.supervision import Supervisor
+from mcp_notebook.session.calls import CallOptions
 from mcp_notebook.targets.providers.table import PROVIDERS, Provider
 from mcp_notebook.text.values import Json, JsonObject
 
@@ -26,12 +27,14 @@ class Offer(Protocol):
 
 
 class FunctionOffer:
-    def __init__(self, session: Supervised, selectors: Sequence[str], provider: Provider) -> None:
+    def __init__(self, supervisor: Supervisor, selectors: Sequence[str], provider: Provider) -> None:
+        session = supervisor.session
         selections = select(session.catalogs, selectors)
         # The endpoint speaks OpenAI's format, whoever's rules the schemas follow.
         declare = PROVIDERS["openai-strict" if provider.is_strict else "openai"].declare
-        self._session = session
-        self._tools = ModelTools(session, selections, replace(provider, declare=declare), respell=True)
+        self._supervisor = supervisor
+        options = CallOptions(hook=supervisor.hook)
+        self._tools = ModelTools(session, selections, replace(provider, declare=declare), options)
         self.functions = list(self._tools)
         self.instructions = "\n\n".join(
             f"The server {each.catalog.server} says of its tools:\n{each.catalog.instructions.strip()}"
@@ -45,10 +48,10 @@ class FunctionOffer:
             server, tool = self._tools.find(name)
             restored_arguments(self._tools, name, arguments)
         except McpNotebookError:
-            with self._session.noting(server, tool, arguments):  # a call that got no further counts too
+            with self._supervisor.noting(server, tool, arguments):  # a call that got no further counts too
                 raise
         result = self._tools.call(name, arguments)
-        self._session.console.show(reply_view(result))
+        self._supervisor.show(reply_view(result))
         return whole_text(result) or "The result is empty."
 
     def close(self) -> None:

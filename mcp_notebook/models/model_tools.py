@@ -15,6 +15,8 @@ from mcp_notebook.targets.providers.table import Provider
 from mcp_notebook.text.names import suggestion
 from mcp_notebook.text.values import Json, JsonObject
 
+_AS_WRITTEN = CallOptions(respell=False)
+
 
 class _Function(NamedTuple):
     server: str
@@ -26,10 +28,14 @@ class ModelTools(list[JsonObject]):
     """Tools in a provider's format. `find` and `call` take a function's name back to its tool."""
 
     def __init__(
-        self, session: Session, selections: Sequence[Selection], provider: Provider, *, respell: bool = False
+        self,
+        session: Session,
+        selections: Sequence[Selection],
+        provider: Provider,
+        options: CallOptions = _AS_WRITTEN,
     ) -> None:
         self._session = session
-        self._options = CallOptions(respell=respell)
+        self._options = options
         self._functions: dict[str, _Function] = {}
         for selection in selections:
             server = selection.catalog.server

@@ -1,8 +1,8 @@
-"""The session as a model may use it: each call is shown, allowed and noted."""
+"""The hook on a model's calls: each is shown, allowed and noted."""
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from functools import partial
 
 from mcp_notebook.catalog.selection import Selection
@@ -12,11 +12,11 @@ from mcp_notebook.display import html
 from mcp_notebook.errors import McpNotebookError, UsageError
 from mcp_notebook.masking import mask_json
 from mcp_notebook.models.trial import ModelCall
-from mcp_notebook.session.calls import DEFAULT_OPTIONS, CallOptions
 from mcp_notebook.session.console import ConsoleHandler
 from mcp_notebook.session.result import Result
 from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import Session
+from mcp_notebook.text.doors import option
 from mcp_notebook.text.values import Json, brief
 
 MOST_CALLS = 1_000
@@ -27,16 +27,23 @@ class NotAllowed(UsageError):
     """The user did not let the model make a call."""
 
 
-class Supervised(Session):
-    def __init__(self, session: Session, allowed: Sequence[Selection]) -> None:
-        super().__init__()
-        self.servers, self.console = session.servers, session.console
-        self.timeout, self.properties = session.timeout, session.properties
+class Supervisor:
+    def __init__(self, session: Session, allowed: Sequence[Selection], *, is_watched: bool) -> None:
+        self.session = session
+        self.timeout = session.settings.timeout
+        self.is_watched = is_watched
         self.calls: list[ModelCall] = []
-        self._session = session
         self._allowed = {(each.catalog.server, tool.name) for each in allowed for tool in each.tools}
         self._clock: asyncio.Timeout | None = None
         self._running = 0
+
+    def show(self, view: object) -> None:
+        if self.is_watched:
+            self.session.console.show(view)
+
+    def tell(self, text: str) -> None:
+        if self.is_watched:
+            self.session.console.tell(text)
 
     @contextlib.asynccontextmanager
     async def time_limit(self) -> AsyncIterator[None]:
@@ -73,13 +80,13 @@ class Supervised(Session):
             call["error"], call["result"] = str(error), getattr(error, "result", None)
             raise
 
-    async def call(
+    async def hook(
         self,
         server: Server,
         tool: Tool,
         arguments: object,
         handler: CallHandler,
-        options: CallOptions = DEFAULT_OPTIONS,
+        proceed: Callable[[], Awaitable[Result]],
     ) -> Result:
         if len(self.calls) >= MOST_CALLS:
             raise UsageError(f"One question may make {MOST_CALLS:,} calls, and this one has made them.")
@@ -89,20 +96,20 @@ class Supervised(Session):
             try:
                 if not (isinstance(handler, ConsoleHandler) and await handler.mailbox.run(permit)):
                     raise NotAllowed("The user did not allow this call.")
-                call["result"] = result = await self._session.call(server, tool, arguments, handler, options)
+                call["result"] = result = await proceed()
             finally:
                 self._count_running(-1)
             return result
 
     def _permit(self, call: ModelCall, number: int, is_allowed: bool) -> bool:
-        name = f"{call['server']}.{call['tool']}"
-        if number <= _MOST_SHOWN or (not is_allowed and self.console.can_ask):
+        name, console = f"{call['server']}.{call['tool']}", self.session.console
+        if (self.is_watched and number <= _MOST_SHOWN) or (not is_allowed and console.can_ask):
             what = f"{name}({brief(call['arguments'], 2_000)})"
-            self.console.show(html.View(f"<p>→ {html.code(what)}</p>", f"→ {what}"))
+            console.show(html.View(f"<p>→ {html.code(what)}</p>", f"→ {what}"))
         elif number == _MOST_SHOWN + 1:
-            self.console.show(html.remark("Further calls are not shown here. See .calls, or %mcp_log."))
-        if is_allowed or self.console.confirm(f"Let the model call {name}?"):
+            self.show(html.remark("Further calls are not shown here. See .calls."))
+        if is_allowed or console.confirm(f"Let the model call {name}?"):
             return True
         if number <= _MOST_SHOWN:
-            self.console.show(html.remark(f"Not called. To allow it without a question: --allow {name}"))
+            self.show(html.remark(f"Not called. To allow it without a question: {option('allow', name)}"))
         return False

@@ -1,9 +1,13 @@
-"""What `%%mcp_ask` returns."""
+"""What `ask` returns."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias, TypedDict
+from typing import Any, Literal, TypeAlias, TypedDict
 
-from mcp_notebook.display.html import remark
+from mcp_notebook.display.html import View, joined, markdown, remark
+from mcp_notebook.display.report import Report
+from mcp_notebook.masking import mask, mask_json
+from mcp_notebook.results.dataframe import data_frame
+from mcp_notebook.results.reply import payload
 from mcp_notebook.session.result import Result
 from mcp_notebook.text.phrases import counted
 from mcp_notebook.text.values import Json, JsonObject
@@ -22,9 +26,9 @@ class ModelCall(TypedDict):
     result: Result | None
 
 
-@dataclass(frozen=True, slots=True, repr=False)
-class Trial:
-    """What a model did with a question. It displays as one line, since the cell has shown each step."""
+@dataclass(repr=False)
+class Trial(Report):
+    """What a model did with a question. It has passed if the model came to an answer."""
 
     answer: str | None
     calls: list[ModelCall]
@@ -35,13 +39,31 @@ class Trial:
     ending: Ending
     messages: list[JsonObject]
 
-    def __repr__(self) -> str:
+    _was_watched: bool
+    """If so, its answer has been shown."""
+
+    def __post_init__(self) -> None:
+        self.passed = self.ending == "answer"
+
+    def to_json(self) -> JsonObject:
+        results = (None if call["result"] is None else payload(call["result"]) for call in self.calls)
+        calls = [{**call, "result": result} for call, result in zip(self.calls, results, strict=True)]
+        shown = {"answer": self.answer, "ending": self.ending, "steps": self.steps, "usage": self.usage}
+        return dict(mask_json(shown | {"calls": calls}))
+
+    def to_frame(self) -> Any:
+        """A row for each call."""
+        return data_frame(self.to_json()["calls"], list(ModelCall.__annotations__))
+
+    def _view(self) -> View:
         failed = sum(call["outcome"] != "ok" for call in self.calls)
         calls = counted(len(self.calls), "call") + f" ({failed:,} failed or refused)" * bool(failed)
         tokens = "The endpoint did not count tokens"
         if self.usage:
             tokens = f"{self.usage['prompt_tokens']:,} tokens in, {self.usage['completion_tokens']:,} out"
-        return f"{calls} in {counted(self.steps, 'step')}. {tokens}."
-
-    def _repr_html_(self) -> str:
-        return remark(repr(self))._repr_html_()
+        summary = remark(f"{calls} in {counted(self.steps, 'step')}. {tokens}.")
+        if self._was_watched:
+            return summary
+        answer = self.answer or ""
+        ending = [] if self.passed else [remark(f"It ended with: {self.ending}.")]
+        return joined([View(markdown(answer), mask(answer)), *ending, summary])

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -18,10 +18,14 @@ from mcp_notebook.session.history import Call, History
 from mcp_notebook.session.result import Result
 from mcp_notebook.session.server import Server
 from mcp_notebook.snapshots.turns import Turn
+from mcp_notebook.text.doors import by_door, option
 from mcp_notebook.text.names import camel
 from mcp_notebook.text.values import JsonObject
 
 _OLD_STYLE_QUESTION = "no back-channel"
+
+CallHook = Callable[[Server, Tool, object, CallHandler, Callable[[], Awaitable[Result]]], Awaitable[Result]]
+"""Stands around a call, to allow or to note it. It gets the arguments, and last the way to make the call."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +41,7 @@ class CallOptions:
     """True of a result that is a failure, though the server does not mark it so."""
     rate: float | None = None
     """The most calls a second."""
+    hook: CallHook | None = None
     turn: Turn | None = None
     """Of a batch's row, so that a recording keeps its place and only its last try."""
 
@@ -128,9 +133,10 @@ async def _has_failed(server: Server, tool: Tool, result: Result, failed: Callab
 def _tool_error(server: Server, tool: Tool, result: Result, refusal: ToolError | None) -> ToolError:
     said = str(refusal) if refusal else reason_of(result)
     if _OLD_STYLE_QUESTION in said:
-        said += "\nIt asks questions in the old protocol's way. Connect with --protocol legacy."
+        said += f"\nIt asks questions in the old protocol's way. Connect with {option('protocol', 'legacy')}."
     if said == f"Error executing tool {tool.name}":  # all that the Python SDK tells of an exception
-        said += f"\nThe server kept the cause to itself. %mcp_log {server.name} shows its own output."
+        log = by_door(f"servers[{server.name!r}].stderr", f"%mcp_log {server.name}", "Running it by hand")
+        said += f"\nThe server kept the cause to itself. {log} shows its own output."
     error = ToolError(
         f"{label_of(server, tool)} failed{' (replayed)' if result.replayed else ''}: {said}", result
     )

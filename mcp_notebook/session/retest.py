@@ -14,6 +14,7 @@ from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import Session
 from mcp_notebook.snapshots.calls import RecordedCall
 from mcp_notebook.snapshots.replay import retesting
+from mcp_notebook.text.doors import option
 from mcp_notebook.text.values import JsonObject, canonical, sendable
 
 NOT_READ_ONLY = "not marked read-only"
@@ -74,7 +75,7 @@ def is_gone(server: Server, call: RecordedCall) -> bool:
 
 def _why_skipped(server: Server, call: RecordedCall, allow: Sequence[str]) -> str | None:
     if call.kind == "tool" and not server.settings.admits({"name": call.name}):
-        return "left out by --include or --exclude"
+        return f"left out by {option('include')} or {option('exclude')}"
     if call.kind == "tool" and (tool := server.catalog.tools.get(call.name)):
         names = (pattern.removeprefix(f"{server.name}.") for pattern in allow)
         if not (tool.hint("readOnlyHint") or any(matches(call.name, name) for name in names)):

@@ -5,7 +5,8 @@ import os
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Coroutine, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,12 +16,11 @@ from mcp_notebook.catalog.selection import find_server
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.client.addresses import Command, Url
 from mcp_notebook.client.request_context import NOBODY, CallHandler
-from mcp_notebook.client.settings import DEFAULT_TIMEOUT, ServerSettings
+from mcp_notebook.client.settings import ServerSettings
 from mcp_notebook.client.waiting import Mailbox, wait, wait_async
 from mcp_notebook.errors import UsageError
 from mcp_notebook.results.inference import with_shown_types
 from mcp_notebook.results.reply import Reply, is_error
-from mcp_notebook.schema.properties import Properties
 from mcp_notebook.session import calls
 from mcp_notebook.session.batch import InterruptedBatches
 from mcp_notebook.session.calls import DEFAULT_OPTIONS, CallOptions
@@ -29,6 +29,7 @@ from mcp_notebook.session.history import Call, History
 from mcp_notebook.session.recording import Recordings, tools_of
 from mcp_notebook.session.result import Result
 from mcp_notebook.session.server import Server
+from mcp_notebook.session.settings import McpNotebook
 from mcp_notebook.snapshots.calls import RecordedCall
 from mcp_notebook.snapshots.replay import SavedConnection
 from mcp_notebook.targets.cache import TypeCache
@@ -49,9 +50,9 @@ class Session:
         self.interrupted = InterruptedBatches()
         self.types = TypeCache()
         self.console = Console()
-        self.timeout = DEFAULT_TIMEOUT
-        self.properties: Properties = "camel"
-        self.replay = False
+        self.settings = McpNotebook()
+        self.closing = ExitStack()
+        """Stops what was started beside the servers, such as a gateway."""
         self._listeners: list[Callable[[], None]] = []
         self._recordings = Recordings(lambda text: self.console.tell(text))
         self.redactor = masking.activate(masking.Redactor())
@@ -61,7 +62,7 @@ class Session:
     def is_replaying(self) -> bool:
         """Whether a connection that names a recording is answered from it."""
         switch = os.environ.get(REPLAY_VARIABLE, "").lower()
-        return self.replay or switch not in ("", "0", "false", "no", "off")
+        return self.settings.replay or switch not in ("", "0", "false", "no", "off")
 
     @property
     def catalogs(self) -> list[Catalog]:
@@ -190,6 +191,11 @@ class Session:
         self._changed()
         await asyncio.shield(asyncio.gather(*(server.close() for server in leaving)))
 
+    def close(self) -> None:
+        self.closing.close()
+        if self.servers:
+            self.wait(lambda _: self.detach(*self.servers))
+
     def _server_changed(self, server: Server) -> None:
         if self.servers.get(server.name) is server:
             if server.recorder:
@@ -208,7 +214,8 @@ class Session:
         handler: CallHandler,
         options: CallOptions = DEFAULT_OPTIONS,
     ) -> Result:
-        return await calls.call(self.history, server, tool, arguments, handler, options)
+        proceed = partial(calls.call, self.history, server, tool, arguments, handler, options)
+        return await (options.hook(server, tool, arguments, handler, proceed) if options.hook else proceed())
 
     def recorded_calls(self, server: Server) -> list[RecordedCall]:
         """The calls that a snapshot of this server would replay."""

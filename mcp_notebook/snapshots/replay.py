@@ -21,6 +21,7 @@ from mcp_notebook.snapshots.calls import KIND_OF_METHOD, RecordedCall, same_numb
 from mcp_notebook.snapshots.nearest import NearestCalls
 from mcp_notebook.snapshots.snapshot import Snapshot
 from mcp_notebook.text.differences import differences
+from mcp_notebook.text.doors import option
 from mcp_notebook.text.values import Json, JsonObject, brief, canonical
 
 RETESTED: ContextVar[RecordedCall | None] = ContextVar("retested", default=None)
@@ -31,7 +32,6 @@ _LIST_OF_METHOD = {
     "resources/templates/list": "resourceTemplates",
     "prompts/list": "prompts",
 }
-_ADVICE = "Connect the real server to make this call, and record it with --record or %mcp_save --calls."
 
 
 class SavedConnection(Connection):
@@ -74,7 +74,8 @@ class SavedConnection(Connection):
         self._index = self._index.up_to_date()
         asked = RecordedCall.of_request(method, params).masked()
         if (series := self._index.find(asked)) is None:
-            raise ConnectError(f"{self._why_not(asked)}\n{_ADVICE}")
+            advice = f"Connect the real server with {option('record', 'FILE')}, to make and record this call."
+            raise ConnectError(f"{self._why_not(asked)}\n{advice}")
         call = series.take()
         if call.result is not None:
             return _copy(call.result)

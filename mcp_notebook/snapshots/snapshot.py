@@ -15,6 +15,7 @@ from mcp_notebook.catalog.tool_lists import tools_in
 from mcp_notebook.errors import UsageError
 from mcp_notebook.snapshots.calls import RecordedCall, by_slot, in_order
 from mcp_notebook.text.documents import read_document
+from mcp_notebook.text.doors import option
 from mcp_notebook.text.files import LARGEST_FILE, check_writable, read_text, write_atomically
 from mcp_notebook.text.values import Json, JsonObject, brief, kind_of, pretty
 
@@ -177,7 +178,7 @@ def save(snapshot: Snapshot, path: Path, *, force: bool = False) -> Saved:
         if path.exists() and not force and replaced is None:
             raise UsageError(
                 f"{path} exists, and is not a snapshot that this release can read. "
-                "Choose another name, or save over it with --force."
+                f"Choose another name, or save over it with {option('force', True)}."
             )
         check_writable(path)
         loses_calls = replaced and not _entries(replaced) <= _entries(snapshot)
@@ -225,7 +226,7 @@ def write(snapshot: Snapshot, path: Path) -> int:
     }
     data = encoded(document) + b"\n"
     if len(data) > LARGEST_FILE:
-        raise UsageError(f"{path} would be too large to open again. Save it without --calls.")
+        raise UsageError(f"{path} would be too large to open again. Save it without {option('calls', True)}.")
     if not (path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data):
         write_atomically(path, data)
     given = [server, snapshot.tools, snapshot.listings, [call.as_json() for call in snapshot.calls]]

@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from mcp_notebook import CallTimeout, ConnectError, ConnectionLost, connect, servers, tools
-from mcp_notebook.api import session
+from mcp_notebook.api.default import session
 from mcp_notebook.errors import UsageError
 from mcp_notebook.masking import mask
 from tests.support.shop_server import shop_object, write_shop
@@ -231,14 +231,14 @@ def test_a_word_that_names_both_the_server_and_a_tool_filters_the_tool(tmp_path)
 @pytest.mark.parametrize("option", ["include", "exclude"])
 @pytest.mark.parametrize("pattern", ["close_isue", "gitlab.close_issue", "git*"])
 def test_a_filter_that_matches_nothing_is_refused(option, pattern):
-    with pytest.raises(UsageError, match=re.escape(f"--{option} {pattern} matches no tool of github.")):
+    with pytest.raises(UsageError, match=re.escape(f'{option}="{pattern}" matches no tool of github.')):
         connect("github", demo=True, **{option: ["get_issue", pattern]})
     assert list(servers) == []
 
 
 def test_a_filter_need_match_in_only_one_server_of_a_config_whose_own_filters_may_be_stale():
     config = {"mcpServers": {"a": entry(disabledTools=["long_gone"]), "b": entry()}}
-    with pytest.raises(UsageError, match=r"c\.echo matches no tool of a or b"):
+    with pytest.raises(UsageError, match=r"c\.echo. matches no tool of a or b\. Did you mean echo\?"):
         connect(config=config, exclude="c.echo")
     assert list(servers) == []
     connect(config=config, exclude="b.echo")

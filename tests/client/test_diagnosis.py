@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from mcp_notebook import ConnectError, ConnectionLost, McpNotebookError, ToolError, connect, tools
-from mcp_notebook.api import session
+from mcp_notebook.api.default import session
 from tests.support.flaky import LOST_SESSIONS, storm
 from tests.support.scripted import Status, error, result, scripted_over
 from tests.support.tools import eventually

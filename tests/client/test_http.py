@@ -3,7 +3,7 @@
 import pytest
 
 from mcp_notebook import CallTimeout, ConnectError, ConnectionLost, connect, tools
-from mcp_notebook.api import session
+from mcp_notebook.api.default import session
 from mcp_notebook.errors import UsageError
 from tests.support.http_servers import UnrulyHandler, unruly_http
 from tests.support.lab import free_port

@@ -4,9 +4,8 @@ import time
 
 import pytest
 
-from mcp_notebook import ToolError, connect, servers, tools
-from mcp_notebook.api import session
-from mcp_notebook.proxy.log import Log
+from mcp_notebook import ToolError, connect, log, servers, tools
+from mcp_notebook.api.default import session
 from mcp_notebook.session.console import Console
 from tests.support.scripted import ECHO, error, result, scripted_over
 from tests.support.tools import eventually, everything
@@ -146,7 +145,7 @@ def test_reads_and_prompts_are_logged_like_calls(piped):
     assert servers["s"].resources.read("a://b").text == "hello"
     with pytest.raises(ToolError):
         servers["s"].prompts.get("missing", topic="x")
-    rows = Log(session, [], last=20, with_messages=False)
+    rows = log()
     assert [(row["arguments"], row["outcome"]) for row in rows] == [({}, "ok"), ({"topic": "x"}, "ToolError")]
 
 

@@ -4,7 +4,7 @@ import urllib.request
 import pytest
 
 from mcp_notebook import ConnectError, connect, servers, tools
-from mcp_notebook.api import session
+from mcp_notebook.api.default import session
 from mcp_notebook.client.sdk import sign_in
 from mcp_notebook.masking import mask
 from mcp_notebook.session.console import Console

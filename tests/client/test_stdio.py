@@ -19,7 +19,7 @@ from mcp_notebook import (
     servers,
     tools,
 )
-from mcp_notebook.api import session
+from mcp_notebook.api.default import session
 from mcp_notebook.client import request_context, stdio
 from mcp_notebook.client.addresses import Command
 from mcp_notebook.client.launching import launch_of

@@ -11,7 +11,7 @@ import typing
 from deno import find_deno_bin
 from typing_extensions import is_typeddict
 
-from mcp_notebook.api import session
+from mcp_notebook.api.default import session
 from mcp_notebook.explorer import protocol
 from mcp_notebook.explorer.backend import Backend
 from mcp_notebook.explorer.browsing import form_text

@@ -11,7 +11,7 @@ import httpx2
 import pytest
 
 from mcp_notebook import connect, disconnect, start_gateway, tool, tools
-from mcp_notebook.api import session
+from mcp_notebook.api.default import session
 from mcp_notebook.gateway.gateway import Gateway
 from mcp_notebook.targets.typescript.worker_process import WORKER
 from tests.support.tools import cli, deno, eventually, everything, node_program, unruly

@@ -5,9 +5,8 @@ import math
 import httpx2
 import pytest
 
-from mcp_notebook import GenerationError, connect, declarations, start_gateway, tool, tools
-from mcp_notebook.api import session
-from mcp_notebook.api.scripts import run_typescript
+from mcp_notebook import GenerationError, connect, declarations, run_typescript, start_gateway, tool, tools
+from mcp_notebook.api.default import session
 from tests.support.tools import cli
 
 ID = 1234567890123456789

@@ -13,11 +13,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mcp_notebook import McpNotebookError, masking
-from mcp_notebook.magics import connect
-from mcp_notebook.magics.magic import Invocation
-from mcp_notebook.magics.settings import McpNotebook
-from mcp_notebook.magics.table import MODULE_OF, magic_named
-from mcp_notebook.magics.words import dollar_names, split_words
+from mcp_notebook.commands import connect
+from mcp_notebook.commands.table import MAGICS
+from mcp_notebook.commands.words import dollar_names, split_words
+from mcp_notebook.magics.running import parser_for
+from mcp_notebook.sources.source import resolve_source
 
 LOOP = []
 LOOP.append(LOOP)
@@ -44,9 +44,9 @@ WORDS = [
 
 @st.composite
 def lines(draw):
-    magic = magic_named(draw(st.just("mcp_connect") | st.sampled_from(list(MODULE_OF))))
+    magic = draw(st.just("mcp_connect") | st.sampled_from(list(MAGICS)))
     word = st.lists(st.sampled_from(WORDS) | st.text(max_size=2), min_size=1, max_size=2).map("".join)
-    option = st.sampled_from(magic.parser.options or ["--x"])
+    option = st.sampled_from(parser_for(magic).options or ["--x"])
     with_value = st.tuples(option, st.sampled_from(" ="), word).map("".join)
     ending = draw(st.sampled_from(["", " http://localhost", " program"]))
     middle = " ".join(draw(st.lists(word | option | with_value, max_size=3)))
@@ -57,8 +57,8 @@ class Settled(Exception):
     """The line has become a server's settings."""
 
 
-def settle(name, source, options):
-    options.settings_for(name, source)
+def settle(session, name, source, options):
+    options.settings_for(name, resolve_source(source, options), 1)
     raise Settled
 
 
@@ -74,12 +74,16 @@ def test_any_line_is_read_or_refused_with_our_own_error(folder, drawn):
     unconnected = {"attach_source": settle, "attach_config": mock.Mock(side_effect=Settled)}
     with (
         contextlib.chdir(folder),
-        mock.patch.multiple(connect, **unconnected, session=mock.Mock(), known_configs=mock.Mock()),
+        mock.patch.multiple(connect, **unconnected, known_configs=mock.Mock()),
         contextlib.suppress(McpNotebookError, Settled),
     ):
         dollar_names(line, VARIABLES)
-        words = split_words(line, VARIABLES, keep_unset=magic.keeps_unset)
-        if magic.name == "mcp_connect":
-            magic.run(Invocation(words, line, None, VARIABLES, McpNotebook()))
+        if magic == "mcp_connect":
+            connect.connect(mock.Mock(), parser_for(magic), line, None, VARIABLES)
         else:
-            magic.parser.read(words)
+            parser_for(magic).read(split_words(line, VARIABLES))
+
+
+@given(st.text(), st.text(st.characters(exclude_characters="'")))
+def test_a_value_reaches_its_word_unchanged(value, quoted):
+    assert split_words(f"a{{value}}b '{quoted}'", {"value": value}) == [f"a{value}b", quoted]

@@ -5,8 +5,8 @@ import numpy
 import pandas
 import pytest
 
+from mcp_notebook.commands.words import split_words
 from mcp_notebook.errors import UsageError
-from mcp_notebook.magics.words import split_words
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,8 @@ import re
 
 import pytest
 
-from mcp_notebook.models.endpoint import Endpoint, ModelSettings
+import mcp_notebook
+from mcp_notebook.models.endpoint import Endpoint
 from tests.support.http_servers import Handler, serving
 from tests.support.lab import free_port
 
@@ -221,7 +222,7 @@ def test_the_token_limit_takes_its_new_name_once_the_endpoint_asks_for_it(kernel
 
 
 def test_openais_own_endpoint_gets_the_new_name_from_the_start():
-    settings = ModelSettings("m", "https://api.openai.com/v1", "", None, 9, "", 1)
+    settings = mcp_notebook.settings.changed(base_url="https://api.openai.com/v1")
     assert Endpoint(settings).limit_name == "max_completion_tokens"  # nothing is sent
 
 
@@ -286,3 +287,18 @@ def test_a_script_that_never_ends_is_stopped_and_the_model_is_told(kernel, model
     kernel.run("%config McpNotebook.timeout = 3")
     kernel.run("%%mcp_ask --code\nLoop.")
     assert told(model, 3).endswith("stopped after 3 seconds with no call.")
+
+
+def test_the_function_does_what_the_magic_does_and_shows_nothing_until_asked(kernel, model, github, capsys):
+    model.script += [("github__get_issue", '{"issue_number": 2}'), "A dark theme."] * 2
+    trial = mcp_notebook.ask("Which?", "github", allow="github.get*", base_url=model.url, model="small")
+    assert capsys.readouterr() == ("", "")
+    kernel.run("%%mcp_ask github --allow github.get* --model small -o trial\nWhich?")
+    assert json.loads(kernel.run("import json\nprint(json.dumps(trial.to_json()))").text) == trial.to_json()
+    assert model.requests[:2] == model.requests[2:]
+    assert (trial.passed, list(trial.to_frame()["outcome"]), repr(trial).splitlines()[0]) == (
+        True,
+        ["ok"],
+        "A dark theme.",
+    )
+    assert mcp_notebook.settings.model == "llama3.2"

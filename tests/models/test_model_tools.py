@@ -4,14 +4,14 @@ from typing import Any
 
 import pytest
 
-from mcp_notebook import InvalidArguments, McpNotebookError, model_tools, openai_tools, tool
+from mcp_notebook import InvalidArguments, McpNotebookError, model_tools, tool
 from mcp_notebook.targets.providers.table import PROVIDERS
 from tests.support.models import JUDGES
 from tests.support.tools import cli
 
 
 def test_tools_are_in_openais_format_and_map_back(github):
-    [function] = found = openai_tools("github.getIssue")
+    [function] = found = model_tools("github.getIssue")
     assert (function["type"], function["function"]["name"]) == ("function", "github__get_issue")
     assert function["function"]["parameters"] == github.getIssue.schema
     assert found.call("github__get_issue", '{"issue_number": 2}')["title"] == "Add a dark theme"
@@ -21,7 +21,7 @@ def test_awkward_names_are_made_legal_and_stay_apart():
     origins = [("a b", "c.d"), ("a b", "c/d"), ("a", "x" * 90), ("a", "b__c"), ("a__b", "c")]
     for server, name in origins:
         tool(server=server, name=name)(lambda: 1)
-    found = openai_tools()
+    found = model_tools()
     names = [each["function"]["name"] for each in found]
     assert all(re.fullmatch(r"[\w-]{1,64}", name, re.ASCII) for name in names)
     assert [found.find(name) for name in names] == origins
@@ -61,7 +61,7 @@ def test_what_the_provider_could_not_hold_the_model_to_is_still_checked(received
 
 
 def test_a_tuple_has_the_items_that_openai_needs(received):
-    point = openai_tools()[0]["function"]["parameters"]["properties"]["point"]
+    point = model_tools()[0]["function"]["parameters"]["properties"]["point"]
     assert point["items"] == {"anyOf": [{"type": "integer"}, {"type": "string"}]}
 
 

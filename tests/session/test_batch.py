@@ -15,7 +15,7 @@ import pytest
 
 import mcp_notebook
 from mcp_notebook import ConnectionLost, InvalidArguments, ToolError, connect, tools
-from mcp_notebook.api import session
+from mcp_notebook.api.default import session
 from mcp_notebook.errors import McpNotebookWarning, UsageError
 from mcp_notebook.session import mapping
 from tests.support.batch_server import Batches

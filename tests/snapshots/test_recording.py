@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from mcp_notebook import ConnectError, ToolError, connect, servers, tools
-from mcp_notebook.api import session
+from mcp_notebook.api.default import session
 from mcp_notebook.errors import UsageError
 from mcp_notebook.snapshots import snapshot
 from mcp_notebook.snapshots.calls import RecordedCall

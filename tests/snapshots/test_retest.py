@@ -2,11 +2,9 @@ import json
 
 import pytest
 
+import mcp_notebook
 from mcp_notebook import connect, disconnect, tools
-from mcp_notebook.api import session
-from mcp_notebook.commands import retesting
 from mcp_notebook.errors import UsageError
-from mcp_notebook.magics.snapshots import TEST
 from mcp_notebook.snapshots import snapshot
 from mcp_notebook.snapshots.snapshot import RecordedCall, Snapshot
 from mcp_notebook.text.differences import Difference, differences
@@ -26,11 +24,10 @@ def file(tmp_path):
     return tmp_path / "shop.json"
 
 
-def retest(file, *words, edits=None):
+def retest(file, edits=None, **options):
     if edits is not None:
         connect("shop", shop_object(file.parent, edits))
-    options = TEST.read([str(file), "shop", *words])
-    return retesting.run(file, session.find("shop"), options)
+    return mcp_notebook.retest(file, "shop", **options)
 
 
 def found(result):
@@ -48,9 +45,9 @@ def test_only_read_only_tools_run_and_the_test_is_not_itself_recorded(file):
 
 
 def test_allow_runs_another_tool_and_must_name_one(file):
-    assert found(retest(file, "--allow", "order")) == [(2, "", 1, 2)]
+    assert found(retest(file, allow="order")) == [(2, "", 1, 2)]
     with pytest.raises(UsageError, match="Did you mean order"):
-        retest(file, "--allow", "ordr")
+        retest(file, allow="ordr")
 
 
 def test_it_is_the_live_server_that_says_which_tools_only_read(file):
@@ -69,9 +66,9 @@ def test_each_difference_is_shown_by_its_path(file):
 
 def test_an_ignored_field_hides_no_other(file):
     ticking = {'"tick": 0': '"tick": 1'}
-    assert "Ignored 1 difference" in repr(passed := retest(file, "--ignore", "tick", edits=ticking))
+    assert "Ignored 1 difference" in repr(passed := retest(file, ignore="tick", edits=ticking))
     assert passed.passed
-    assert found(retest(file, "--ignore", "tick", edits=ticking | DEARER)) == [(1, "lines[0].total", 6, 8)]
+    assert found(retest(file, ignore="tick", edits=ticking | DEARER)) == [(1, "lines[0].total", 6, 8)]
 
 
 def test_a_call_that_now_fails_or_whose_tool_is_gone_is_a_difference(file):
@@ -93,19 +90,19 @@ def test_a_difference_after_a_skipped_call_is_said_to_be_in_doubt(file):
 
 
 def test_update_takes_the_new_results_and_keeps_the_skipped_calls(file):
-    assert retest(file, "--update", edits=DEARER).passed
+    assert retest(file, update=True, edits=DEARER).passed
     assert (retest(file).same, [call.name for call in snapshot.load(file).calls][:2]) == (
         3,
         ["price", "order"],
     )
-    assert "shop.json.bak still has" in repr(retest(file, "--update", edits={"def price": "def cost"}))
+    assert "shop.json.bak still has" in repr(retest(file, update=True, edits={"def price": "def cost"}))
     assert [len(snapshot.load(path).calls) for path in (file, file.with_suffix(".json.bak"))] == [3, 4]
 
 
 def test_a_masked_argument_is_never_sent_and_a_test_of_nothing_says_so(file):
     snapshot.write(Snapshot({}, [], [RecordedCall("price", {"item": "***"}, {})]), file)
     before = file.read_bytes()
-    for result in (retest(file), retest(file, "--update")):
+    for result in (retest(file), retest(file, update=True)):
         assert ("nothing was tested" in repr(result), result.passed) == (True, False)
     assert file.read_bytes() == before
     assert cli("test", file, file).returncode == 2
@@ -113,11 +110,11 @@ def test_a_masked_argument_is_never_sent_and_a_test_of_nothing_says_so(file):
 
 def test_update_writes_a_failure_over_a_success_only_with_force(file):
     before = file.read_bytes()
-    refused = retest(file, "--update", edits={"3 * count": "3 / 0"})
-    assert (refused.passed, "add --force" in repr(refused), file.read_bytes()) == (False, True, before)
-    assert retest(file, "--update", "--force").passed
+    refused = retest(file, update=True, edits={"3 * count": "3 / 0"})
+    assert (refused.passed, "add force=True" in repr(refused), file.read_bytes()) == (False, True, before)
+    assert retest(file, update=True, force=True).passed
     assert snapshot.load(file).calls[0].result["isError"]
-    assert retest(file, "--update", edits={}).passed
+    assert retest(file, update=True, edits={}).passed
     assert not snapshot.load(file).calls[0].result.get("isError")
 
 
@@ -126,13 +123,13 @@ def answer(*texts, data=None, **fields):
     return {"content": blocks} | ({} if data is None else {"structuredContent": data}) | fields
 
 
-def retest_answer(folder, old, new, *words, **definition):
+def retest_answer(folder, old, new, options=None, **definition):
     """The report on a read-only tool that gave one answer, and now gives another."""
     tool = {"name": "t", "inputSchema": {}, "annotations": {"readOnlyHint": True}} | definition
     for name, result in (("old.json", old), ("new.json", new)):
         snapshot.write(Snapshot({}, [tool], [RecordedCall("t", {}, result)]), folder / name)
     connect("shop", folder / "new.json")
-    return retest(folder / "old.json", *words)
+    return retest(folder / "old.json", **options or {})
 
 
 def both(data):
@@ -179,7 +176,7 @@ def with_image(result, data):
     ],
 )
 def test_all_of_a_result_is_compared_but_for_the_ignored_field(tmp_path, old, new, ignored, paths):
-    report = retest_answer(tmp_path, old, new, "--ignore", ignored)
+    report = retest_answer(tmp_path, old, new, {"ignore": ignored})
     assert ([each["path"] for each in report.differences], report.passed) == (paths, not paths)
 
 
@@ -192,8 +189,8 @@ def test_all_of_a_result_is_compared_but_for_the_ignored_field(tmp_path, old, ne
 )
 def test_a_result_that_breaks_its_schema_fails_though_it_is_the_same(tmp_path, result, said):
     schema = {"type": "object", "properties": {"cents": {"type": "integer"}}}
-    for words in (["--ignore", "cents"], ["--update", "--force"]):
-        report = retest_answer(tmp_path, result, result, *words, outputSchema=schema)
+    for options in ({"ignore": "cents"}, {"update": True, "force": True}):
+        report = retest_answer(tmp_path, result, result, options, outputSchema=schema)
         assert (report.passed, report.different, said in repr(report)) == (False, 1, True)
 
 

@@ -1,13 +1,12 @@
 import json
 import os
 import re
-from argparse import Namespace
 
 import pytest
 
+import mcp_notebook
 from mcp_notebook import CallTimeout, ConnectError, ToolError, connect, servers, tools
-from mcp_notebook.api import session
-from mcp_notebook.commands import snapshots
+from mcp_notebook.api.default import session
 from mcp_notebook.errors import UsageError
 from mcp_notebook.snapshots import snapshot
 from tests.support.tools import ROOT, module_of, unruly
@@ -18,7 +17,7 @@ FORMAT_3 = ROOT / "tests/samples/snapshot-format-3.json"
 
 
 def save(name, path, calls=True, force=False):
-    return snapshots.save(session.find(name), path, Namespace(calls=calls, force=force))
+    return repr(mcp_notebook.save(name, path, calls, force))
 
 
 def test_format_1_opens_whole():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mcp_notebook.api import session
+from mcp_notebook.api.default import session
 from mcp_notebook.catalog import checks
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.selection import Selection

@@ -1,0 +1,372 @@
+"""`tools.github.createIssue(...)`. Each step looks its name up anew, so it follows every change."""
+
+from __future__ import annotations
+
+import copy
+import inspect
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Executor
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from mcp_notebook.api.signatures import docstring_of, signature_of
+from mcp_notebook.catalog.selection import Selection, select, server_identifiers
+from mcp_notebook.catalog.tool import Tool
+from mcp_notebook.client.settings import check_timeout
+from mcp_notebook.display import tools as render
+from mcp_notebook.display.html import View
+from mcp_notebook.errors import (
+    InvalidArguments,
+    McpNotebookWarning,
+    SchemaError,
+    UnknownName,
+    UsageError,
+    ValidationIssue,
+    without_traceback,
+)
+from mcp_notebook.masking import clip, printable
+from mcp_notebook.results.paging import (
+    ADVICE,
+    chosen_argument,
+    is_documented,
+    page_arguments,
+    with_required_start,
+)
+from mcp_notebook.results.parsers import Parser, check_parser
+from mcp_notebook.session.batch import Batch
+from mcp_notebook.session.batch_rows import prepared_rows, read_rows
+from mcp_notebook.session.calls import DEFAULT_OPTIONS, CallOptions, label_of, prepared
+from mcp_notebook.session.mapping import DEFAULT_PACE, Pace, Run
+from mcp_notebook.session.pages import Pages
+from mcp_notebook.session.result import Result
+from mcp_notebook.session.server import Server
+from mcp_notebook.session.session import Session, Work
+from mcp_notebook.session.throttle import check_rate
+from mcp_notebook.targets.exports import EXPORTS
+from mcp_notebook.text.conversion import Row, fields_of
+from mcp_notebook.text.values import Json, JsonObject
+
+# Python and IPython look such names up, and call what they find. A tool must never be run that way.
+_HOOK_PREFIXES = ("__", "_ipython_", "_repr_", "_Tools_", "_ServerTools_")
+_LONGEST_FIRST_ERROR = 300
+
+
+class ToolProxy:
+    def __init__(
+        self,
+        session: Session,
+        server: str,
+        tool: str,
+        options: CallOptions = DEFAULT_OPTIONS,
+        cursor: tuple[str, str | None] | None = None,
+    ) -> None:
+        self._session = session
+        self._server_name = server
+        self._tool_name = tool
+        self._options = options
+        self._cursor = cursor
+        # `tool?` shows the signature of `tool.__call__` too, unless that leads to the same one.
+        call = partial(ToolProxy.__call__, self)
+        vars(call).update(__wrapped__=self, __doc__="")
+        vars(self)["__call__"] = call
+
+    def _current(self) -> tuple[Server, Tool]:
+        server = self._session.find(self._server_name)
+        return server, server.catalog.find(self._tool_name)
+
+    def __call__(self, arguments: Mapping[str, Any] | None = None, /, **named: Any) -> Result:
+        return _warned(self._session.wait(self._work(arguments, named), self._tool_name))
+
+    async def aio(self, arguments: Mapping[str, Any] | None = None, /, **named: Any) -> Result:
+        """The same call, to be awaited."""
+        return _warned(await self._session.wait_async(self._work(arguments, named), self._tool_name))
+
+    def _work(self, arguments: object, named: dict[str, Any]) -> Work[Result]:
+        server, tool = self._current()
+        given = _joined(tool, arguments, named)
+        return lambda handler: self._session.call(server, tool, given, handler, self._options)
+
+    def map(
+        self,
+        /,
+        rows: Any,
+        concurrency: int = DEFAULT_PACE.concurrency,
+        retries: int = DEFAULT_PACE.retries,
+        executor: Executor | None = None,
+        **fixed: Any,
+    ) -> Batch:
+        """Call once for each dict or DataFrame row, with `fixed` added to each.
+
+        Nothing is sent unless every row fits. Returns each row's `Result` or error, in order, with `.failed`
+        and `.to_frame()`. `retries` repeats only a call that did not run, or a tool marked read-only or
+        idempotent. With `executor`, its workers make the calls, and are sent the server's credentials.
+        """
+        server, tool = self._current()
+        pace, names = Pace(concurrency, retries, executor), tool.arguments.spellings
+        if shadowed := [name for name in pace.chosen() if name in names]:
+            self._session.console.tell(
+                f"{shadowed[0]}= sets how map runs, and is not sent. For the tool's own {shadowed[0]}, "
+                "put it in the rows."
+            )
+        try:
+            inputs = read_rows(rows, names)
+            # Once for all the rows, or the first would use up an iterator.
+            fixed = prepared(server, tool, Row(fixed), CallOptions(validate=False, respell=False))
+            ready = prepared_rows(server, tool, inputs, fixed, self._options)
+        except KeyboardInterrupt as interrupt:
+            without_traceback(interrupt, "The rows were still being checked, so none was sent.")
+            raise
+        run = Run(self._session, tool, ready, self._options, pace)
+        del ready  # each row's arguments can go once they are sent
+        try:
+            self._session.wait(lambda handler: run.through(server, handler), tool.name)
+        except BaseException as stop:  # whatever ends it, calls that ran are not lost
+            batch = self._session.interrupted.keep(
+                server.name, tool.name, Batch(run.outcomes(), inputs), fixed
+            )
+            note = f"{len(batch.succeeded):,} of {len(batch):,} calls had succeeded. "
+            note += f"The batch so far is {label_of(server, tool)}.interrupted"
+            note += ", and an earlier one is its .earlier" if batch.earlier else ""
+            if isinstance(stop, KeyboardInterrupt):
+                without_traceback(stop, note)
+            else:
+                stop.add_note(printable(note))
+            raise
+        return self._reported(Batch(run.outcomes(), inputs))
+
+    def _reported(self, batch: Batch) -> Batch:
+        if errors := [each for each in batch if not isinstance(each, Result)]:
+            first = clip(" ".join(str(errors[0]).split()), _LONGEST_FIRST_ERROR)
+            self._session.console.tell(
+                f"{len(errors):,} of {len(batch):,} rows are in .failed. The first: {first}"
+            )
+        if warned := [each.warnings[0] for each in batch if isinstance(each, Result) and each.warnings]:
+            note = f"{warned[0]} ({len(warned):,} of {len(batch):,} results have .warnings)"
+            warnings.warn(printable(note), McpNotebookWarning, stacklevel=3)
+        return batch
+
+    @property
+    def interrupted(self) -> Batch | None:
+        """The last batch of this tool that an interrupt cut short. Its unfinished rows are in `.failed`."""
+        return self._session.interrupted.find(self._server_name, self._tool_name)
+
+    def pages(self, arguments: Mapping[str, Any] | None = None, /, **named: Any) -> Pages:
+        """Each page's `Result`, following the tool's cursor, offset or page number. It has `.to_frame()`."""
+        server, tool = self._current()
+        candidates = [chosen_argument(tool, self._cursor)] if self._cursor else page_arguments(tool)
+        if not candidates:
+            raise UsageError(f"The schemas of {label_of(server, tool)} show no way to a next page. {ADVICE}")
+        given = fields_of(_joined(tool, arguments, named))
+        if given is None:
+            raise InvalidArguments(f"{tool.name} takes keywords, or one dict of them.")
+        first = prepared(server, tool, with_required_start(tool, given, candidates), self._options)
+        is_known = any(not each.is_ordinary or is_documented(tool, each) for each in candidates)
+        call = self.options(respell=False)
+        return Pages(label_of(server, tool), call, first, candidates, is_known_to_page=is_known)
+
+    def options(
+        self,
+        *,
+        timeout: float | None = None,
+        validate: bool | None = None,
+        respell: bool | None = None,
+        parse: Parser | None = None,
+        failed: Callable[[Result], object] | None = None,
+        rate: float | None = None,
+        cursor: tuple[str, str | None] | None = None,
+    ) -> ToolProxy:
+        """The same tool, with other options.
+
+        timeout: in seconds.
+        validate: `False` skips our checks of the arguments and the result.
+        respell: `False` sends names as they are written.
+        parse: "csv", "jsonl", "markdown", "python" or a function of the text, which gives `.value`.
+        failed: a result for which this function is true raises `ToolError`.
+        rate: the most calls a second.
+        cursor: for `pages`, the argument that takes the cursor and the result's field that has the next.
+        """
+        match cursor:
+            case None | (str(), str() | None):
+                pass
+            case _:
+                raise UsageError(f"{cursor!r} is not a pair of names. {ADVICE}")
+        if failed is not None and not callable(failed):
+            raise UsageError(
+                f'failed is a function, such as lambda result: "error" in result, not {failed!r}.'
+            )
+        given: dict[str, Any] = {"timeout": timeout, "validate": validate, "respell": respell}
+        given |= {"parse": parse, "failed": failed, "rate": rate}
+        chosen = {name: value for name, value in given.items() if value is not None}
+        for name, check in (("timeout", check_timeout), ("parse", check_parser), ("rate", check_rate)):
+            if name in chosen:
+                check(chosen[name])
+        options = replace(self._options, **chosen)
+        return ToolProxy(self._session, self._server_name, self._tool_name, options, cursor or self._cursor)
+
+    @property
+    def description(self) -> str:
+        """The description, as served, or an empty string."""
+        description = self._current()[1].served.get("description")
+        return description if isinstance(description, str) else ""
+
+    @property
+    def annotations(self) -> JsonObject:
+        """Hints such as `readOnlyHint`, as served. They are the server's word only."""
+        annotations = self._current()[1].served.get("annotations")
+        return copy.deepcopy(annotations) if isinstance(annotations, dict) else {}
+
+    @property
+    def schema(self) -> Json:
+        """The input schema, as served."""
+        return copy.deepcopy(self._current()[1].served.get("inputSchema"))
+
+    @property
+    def output_schema(self) -> Json:
+        """The output schema, as served, or `None`."""
+        return copy.deepcopy(self._current()[1].served.get("outputSchema"))
+
+    @property
+    def openapi(self) -> Json:
+        """A whole OpenAPI 3.0 document with this one tool."""
+        return copy.deepcopy(self._session.types.document(self._sound_selection()).json)
+
+    @property
+    def typescript(self) -> str:
+        """The `.d.ts` for this one tool."""
+        return self._session.types.module(
+            self._sound_selection(), self._session.settings.properties
+        ).declarations
+
+    @property
+    def python(self) -> str:
+        """The Python types for this one tool."""
+        return EXPORTS["python"].write(self._session.types, self._sound_selection(), "wire")
+
+    def _sound_selection(self) -> list[Selection]:
+        server, tool = self._current()
+        if tool.input is None:
+            raise SchemaError("\n".join(map(str, tool.problems)), tool.problems)
+        return [Selection(server.catalog, (tool.name,))]
+
+    @property
+    def __name__(self) -> str:
+        server, tool = self._current()
+        return server.catalog.identifiers[tool.name]
+
+    @property
+    def __signature__(self) -> inspect.Signature:
+        return signature_of(self._current()[1])
+
+    @property
+    def __doc__(self) -> str:  # type: ignore[override]
+        return docstring_of(self._current()[1])
+
+    def _view(self) -> View:
+        server, tool = self._current()
+        return render.tool_view(server.catalog, tool, self._session.types, self._session.settings.properties)
+
+    def __repr__(self) -> str:
+        return printable(f"<tool {self._tool_name} of {self._server_name}>")
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        view = self._view()
+        return {"text/html": view._repr_html_(), "text/plain": repr(view)}
+
+
+def _joined(tool: Tool, arguments: object, named: dict[str, Any]) -> object:
+    if isinstance(arguments, str | int | float) and (name := next(iter(tool.arguments.names), None)):
+        raise InvalidArguments(f"{tool.name} takes keywords, as in {name}=…, or one dict of them.")
+    if arguments is None or not named:
+        return named if arguments is None else arguments
+    if (fields := fields_of(arguments)) is None:
+        raise InvalidArguments(f"{tool.name} takes keywords, or one dict of them.")
+    if twice := [ValidationIssue((name,), "is given twice") for name in named if name in fields]:
+        raise InvalidArguments(f"{tool.name} was not called.", twice)
+    fields.update(named)
+    return fields
+
+
+def _warned(result: Result) -> Result:
+    for warning in result.warnings:
+        warnings.warn(printable(warning), McpNotebookWarning, stacklevel=3)
+    return result
+
+
+class ServerTools:
+    """A server's tools, and no other attribute, so that no tool's name can clash with one of ours."""
+
+    __slots__ = ("__name", "__session")
+
+    def __init__(self, session: Session, name: str) -> None:
+        self.__session = session
+        self.__name = name
+
+    def __getitem__(self, name: str) -> ToolProxy:
+        tool = self.__session.find(self.__name).catalog.find(name)
+        return ToolProxy(self.__session, self.__name, tool.name)
+
+    def __getattr__(self, name: str) -> ToolProxy:
+        if name.startswith(_HOOK_PREFIXES):
+            raise AttributeError(name)
+        return self[name]
+
+    def __dir__(self) -> list[str]:
+        return list(self.__session.find(self.__name).catalog.identifiers.values())
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.__session.find(self.__name).catalog.tools)
+
+    def __len__(self) -> int:
+        return len(self.__session.find(self.__name).catalog.tools)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.__session.find(self.__name).catalog.spellings
+
+    def __repr__(self) -> str:
+        try:
+            return repr(render.tool_list([Selection(self.__session.find(self.__name).catalog)]))
+        except UnknownName:
+            return f"<the tools of {self.__name}, which is disconnected>"
+
+    def _repr_html_(self) -> str:
+        return render.tool_list([Selection(self.__session.find(self.__name).catalog)])._repr_html_()
+
+    def _ipython_key_completions_(self) -> list[str]:
+        return list(self)
+
+
+class Tools:
+    """The tools of every connected server: `tools.SERVER.TOOL(...)`, or `tools["SERVER"]["TOOL"](...)`."""
+
+    __slots__ = ("__session",)
+
+    def __init__(self, session: Session) -> None:
+        self.__session = session
+
+    def __getitem__(self, name: str) -> ServerTools:
+        return ServerTools(self.__session, self.__session.find(name).name)
+
+    def __getattr__(self, name: str) -> ServerTools:
+        if name.startswith(_HOOK_PREFIXES):
+            raise AttributeError(name)
+        return self[name]
+
+    def __dir__(self) -> list[str]:
+        return list(server_identifiers(self.__session.catalogs).values())
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.__session.servers)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.__session.servers or name in dir(self)
+
+    def __repr__(self) -> str:
+        return repr(render.tool_list(select(self.__session.catalogs, [])))
+
+    def _repr_html_(self) -> str:
+        return render.tool_list(select(self.__session.catalogs, []))._repr_html_()
+
+    def _ipython_key_completions_(self) -> list[str]:
+        return list(self)

@@ -1,1 +1,0 @@
-"""The Python face of a session: `tools` and `servers`."""
