@@ -110,13 +110,13 @@ export interface Offer {
   form: string | null;
 }
 
-export interface Fault {
+export interface ValidationIssue {
   path: Path;
   message: string;
 }
 
 export interface Review {
-  faults: Fault[];
+  issues: ValidationIssue[];
   python: string;
   typescript: string;
   risk: string | null;
@@ -228,7 +228,7 @@ export interface Methods {
   recent: [{ target: Target }, PastCall[]];
   start: [{ run: string; target: Target; arguments: string }, Run];
   cancel: [{ run: string }, Run];
-  answer: [{ run: string; question: number; action: Action; content: string }, Fault[]];
+  answer: [{ run: string; question: number; action: Action; content: string }, ValidationIssue[]];
   page: [{ run: string; start: number; column: number | null; descending: boolean }, TablePage];
   whole: [{ run: string }, File];
   edit: [{ text: string; sample: string }, SyntaxIssue[]];

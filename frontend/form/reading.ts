@@ -1,5 +1,5 @@
 /** From a draft to the value that would be sent. */
-import type { Fault, FormField, ListControl, ObjectControl, Path } from "../protocol.ts";
+import type { FormField, ListControl, ObjectControl, Path, ValidationIssue } from "../protocol.ts";
 import { asJson, type Content, contentOf, type Draft, draftOf } from "./draft.ts";
 import { type Position, slotsOf, untouched, within } from "./draft.ts";
 import { parseJson, parseNumber, Typo } from "./json.ts";
@@ -8,8 +8,8 @@ export interface Reading {
   /** `undefined` if nothing is filled in. */
   value: unknown;
   /** Text that could not be parsed, and so is missing from `value`. */
-  typos: Fault[];
-  missing: Fault[];
+  typos: ValidationIssue[];
+  missing: ValidationIssue[];
 }
 
 export function read(position: Position, draft: Draft | undefined, path: Path = []): Reading {
@@ -19,7 +19,11 @@ export function read(position: Position, draft: Draft | undefined, path: Path = 
 }
 
 /** The same value in the other way of editing it, or why it cannot be. */
-export function toggleJson(position: Position, draft: Draft, path: Path): Draft | Fault[] {
+export function toggleJson(
+  position: Position,
+  draft: Draft,
+  path: Path,
+): Draft | ValidationIssue[] {
   const { value, typos } = read(position, draft, path);
   if (typos.length) return typos;
   if (draft.json === null) return asJson(value);
@@ -29,8 +33,8 @@ export function toggleJson(position: Position, draft: Draft, path: Path): Draft 
 }
 
 class Reader {
-  readonly typos: Fault[] = [];
-  readonly missing: Fault[] = [];
+  readonly typos: ValidationIssue[] = [];
+  readonly missing: ValidationIssue[] = [];
 
   read(position: Position, draft: Draft | undefined, path: Path): unknown {
     try {

@@ -135,7 +135,7 @@ export class CallForm {
   async #review(text: string, isStillWanted: () => boolean): Promise<Review | null> {
     try {
       const review = await this.#kernel.ask("review", { target: this.target, arguments: text });
-      return isStillWanted() && !this.#formState.value!.refuse(review.faults) ? review : null;
+      return isStillWanted() && !this.#formState.value!.refuse(review.issues) ? review : null;
     } catch (error) {
       if (isStillWanted()) this.notice.value = messageOf(error);
       return null;

@@ -48,8 +48,8 @@ export class CallState {
     this.isAnswering.value = true;
     await this.#trying(async (run) => {
       const params = { run, question: question.number, action, content };
-      const faults = await this.#kernel.ask("answer", params);
-      formState?.refuse(faults);
+      const issues = await this.#kernel.ask("answer", params);
+      formState?.refuse(issues);
     });
     this.isAnswering.value = false;
   }

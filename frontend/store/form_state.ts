@@ -3,7 +3,7 @@ import { batch, signal } from "@preact/signals";
 import { type Draft, draftOf, type Position, rootOf, untouched } from "../form/draft.ts";
 import { parseJson } from "../form/json.ts";
 import { read } from "../form/reading.ts";
-import type { Fault, Form } from "../protocol.ts";
+import type { Form, ValidationIssue } from "../protocol.ts";
 import type { Suggestions } from "./suggestions.ts";
 
 /** For a schema that is unsound, and for a request that takes nothing. */
@@ -19,8 +19,8 @@ const ANY_JSON: Form = [{
 export class FormState {
   readonly root: Position;
   readonly draft;
-  readonly faults = signal<Fault[]>([]);
-  /** Counts refusals, each of which moves the focus to the first fault. */
+  readonly issues = signal<ValidationIssue[]>([]);
+  /** Counts refusals, each of which moves the focus to the first issue. */
   readonly refusals = signal(0);
   onEdit = () => {};
 
@@ -29,18 +29,19 @@ export class FormState {
     this.draft = signal(formText === null ? draftOf(this.root, {}) : untouched(this.root));
   }
 
-  edit(draft: Draft, path: Fault["path"] = []): void {
-    const isElsewhere = (fault: Fault) => path.some((step, at) => fault.path[at] !== step);
+  edit(draft: Draft, path: ValidationIssue["path"] = []): void {
+    const isElsewhere = (issue: ValidationIssue) =>
+      path.some((step, at) => issue.path[at] !== step);
     batch(() => {
       this.draft.value = draft;
-      this.faults.value = this.faults.value.filter(isElsewhere);
+      this.issues.value = this.issues.value.filter(isElsewhere);
       this.onEdit();
     });
     this.focusOn(path);
   }
 
   /** The focus is on this field, so the server may suggest values for it. */
-  focusOn([argument]: Fault["path"]): void {
+  focusOn([argument]: ValidationIssue["path"]): void {
     if (!this.suggestions || typeof argument !== "string") return;
     const { value } = read(this.root, this.draft.peek());
     const texts = Object.entries(value ?? {}).filter(([, text]) => typeof text === "string");
@@ -56,16 +57,16 @@ export class FormState {
     this.edit(draftOf(this.root, read(older.root, older.draft.peek()).value));
   }
 
-  /** The value as JSON. If there is none, the faults say why. */
+  /** The value as JSON. If there is none, the issues say why. */
   submit(): string | null {
     const { value, typos, missing } = read(this.root, this.draft.value);
     return this.refuse([...typos, ...missing]) ? null : JSON.stringify(value);
   }
 
-  /** Shows the faults, and tells whether there are any. */
-  refuse(faults: Fault[]): boolean {
-    this.faults.value = faults;
-    if (faults.length) this.refusals.value++;
-    return faults.length > 0;
+  /** Shows the issues, and tells whether there are any. */
+  refuse(issues: ValidationIssue[]): boolean {
+    this.issues.value = issues;
+    if (issues.length) this.refusals.value++;
+    return issues.length > 0;
   }
 }

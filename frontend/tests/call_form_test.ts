@@ -5,7 +5,7 @@ import { Suggestions } from "../store/suggestions.ts";
 import { CallForm } from "../store/call_form.ts";
 import { run, ScriptedKernel, TARGET, TRIP } from "./support.ts";
 
-const SAFE = { faults: [], python: "", typescript: "", risk: null };
+const SAFE = { issues: [], python: "", typescript: "", risk: null };
 const RISKY = { ...SAFE, risk: "is marked destructive" };
 
 function filledIn() {

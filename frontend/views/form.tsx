@@ -130,7 +130,7 @@ function Field(props: FieldProps) {
       )}
       {!isJson && <Suggested {...props} />}
       {isNamed && shape.limits && <Hint>{shape.limits}</Hint>}
-      {complaints.length > 0 && <div class="mcpn-fault" role="alert">{complaints.join("\n")}</div>}
+      {complaints.length > 0 && <div class="mcpn-issue" role="alert">{complaints.join("\n")}</div>}
     </div>
   );
 }
@@ -167,7 +167,7 @@ function isNameAgain(title: string, name: string): boolean {
   return !title || letters(title) === letters(name);
 }
 
-/** A fault shows at its own field, or at the nearest one around it that is on screen. */
+/** An issue shows at its own field, or at the nearest one around it that is on screen. */
 function messagesAbout({ formState, position, path, draft }: FieldProps, showsInner: boolean) {
   const control = position.shape.controls[draft.control];
   const { rows } = contentOf(draft);
@@ -175,11 +175,11 @@ function messagesAbout({ formState, position, path, draft }: FieldProps, showsIn
     control.kind === "object"
       ? control.fields.some(({ name }) => name === step) || rows.some(({ key }) => key === step)
       : control.kind === "list" && Number(step) < control.slots.length + rows.length;
-  return formState.faults.value.flatMap((fault) => {
-    if (!isSame(fault.path.slice(0, path.length), path)) return [];
-    const rest = fault.path.slice(path.length);
-    if (!rest.length) return fault.message;
-    return showsInner && isShown(rest[0]) ? [] : `${rest.join(".")}: ${fault.message}`;
+  return formState.issues.value.flatMap((issue) => {
+    if (!isSame(issue.path.slice(0, path.length), path)) return [];
+    const rest = issue.path.slice(path.length);
+    if (!rest.length) return issue.message;
+    return showsInner && isShown(rest[0]) ? [] : `${rest.join(".")}: ${issue.message}`;
   });
 }
 

@@ -44,7 +44,7 @@ from mcp_notebook.session.result import Result
 from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import Session, Work
 from mcp_notebook.session.throttle import check_rate
-from mcp_notebook.targets.exports import EXPORTS
+from mcp_notebook.targets.table import TARGETS
 from mcp_notebook.text.conversion import Row, fields_of
 from mcp_notebook.text.values import Json, JsonObject
 
@@ -242,7 +242,7 @@ class ToolProxy:
     @property
     def python(self) -> str:
         """The Python types for this one tool."""
-        return EXPORTS["python"].write(self._session.types, self._sound_selection(), "wire")
+        return TARGETS["python"].write(self._session.types, self._sound_selection(), "wire")
 
     def _sound_selection(self) -> list[Selection]:
         server, tool = self._current()

@@ -7,7 +7,7 @@ from mcp_notebook.errors import UsageError
 from mcp_notebook.masking import plain
 from mcp_notebook.schema.properties import Properties
 from mcp_notebook.session.session import Session
-from mcp_notebook.targets.exports import find_target
+from mcp_notebook.targets.table import find_target
 
 
 def declarations(

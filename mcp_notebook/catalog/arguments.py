@@ -20,26 +20,26 @@ def prepare(
     With `respell`, camelCase and snake_case spellings of a listed name are accepted, and a validated call
     leaves out `None` for an optional name that cannot be null.
     """
-    faults: list[ValidationIssue] = []
-    value = plain_json(arguments, faults, wanted=partial(_kinds_at, tool), special=partial(_encoded, tool))
-    if faults and value is None:
-        return {}, faults
+    issues: list[ValidationIssue] = []
+    value = plain_json(arguments, issues, wanted=partial(_kinds_at, tool), special=partial(_encoded, tool))
+    if issues and value is None:
+        return {}, issues
     if not isinstance(value, dict):
         return {}, [ValidationIssue((), f"expected an object, got {brief(value)}")]
-    if faults or tool.input is None:
-        return value, faults
+    if issues or tool.input is None:
+        return value, issues
     value, schema = tool.masked_choices.as_served(value), tool.unmasked.input or tool.input
-    wire = _NameCheck(faults, refuse=validate, respell=respell).walk(value, tool.arguments, ())
+    wire = _NameCheck(issues, refuse=validate, respell=respell).walk(value, tool.arguments, ())
     if validate:
-        # A misspelt name is one fault, not also a missing one.
-        offered = {(f.path[:-1], f.message.partition("Did you mean ")[2]) for f in faults}
-        found = schema.faults(wire)
-        faults += [
+        # A misspelt name is one issue, not also a missing one.
+        offered = {(f.path[:-1], f.message.partition("Did you mean ")[2]) for f in issues}
+        found = schema.validation_issues(wire)
+        issues += [
             _with_default(tool, f)
             for f in found
             if not (f.message == "is required" and (f.path[:-1], f"{f.path[-1]}?") in offered)
         ]
-    return (value if faults else wire), faults
+    return (value if issues else wire), issues
 
 
 def _shape_at(tool: Tool, path: ValuePath) -> Shape:
@@ -80,8 +80,8 @@ def _is_absent(value: Json, shape: Shape, name: str) -> bool:
 
 
 class _NameCheck:
-    def __init__(self, faults: list[ValidationIssue], *, refuse: bool, respell: bool) -> None:
-        self._faults = faults
+    def __init__(self, issues: list[ValidationIssue], *, refuse: bool, respell: bool) -> None:
+        self._issues = issues
         self._refuse = refuse
         self._respell = respell
 
@@ -97,13 +97,13 @@ class _NameCheck:
             name = shape.spellings.get(key, str(key)) if self._respell else key
             if name != key and (name in value or name in checked):
                 if not shape.is_open:
-                    self._faults.append(ValidationIssue((*path, key), f"is {name} again. Give it once"))
+                    self._issues.append(ValidationIssue((*path, key), f"is {name} again. Give it once"))
                     continue
                 name = key
             if self._refuse and name not in shape.names and not shape.is_open:
                 what = "property" if path else "parameter"
                 advice = suggestion(name, shape.names)
-                self._faults.append(ValidationIssue((*path, key), f"no such {what}. {advice}"))
+                self._issues.append(ValidationIssue((*path, key), f"no such {what}. {advice}"))
                 continue
             if self._refuse and self._respell and _is_absent(item, shape, name):
                 continue

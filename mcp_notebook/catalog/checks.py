@@ -33,7 +33,7 @@ def _schemas(tool: Tool) -> Iterator[tuple[str, Schema]]:
 
 def _repaired_mistakes(tool: Tool) -> Iterator[Flag]:
     for base, schema in _schemas(tool):
-        for issue in schema.slips:
+        for issue in schema.repairs:
             said, _, fix = issue.message.rpartition(". ")
             yield Flag(base + issue.pointer, said, f"{fix}.")
 

@@ -49,10 +49,10 @@ class Tool:
         def schema(field: str) -> Schema | None:
             try:
                 read = None if definition.get(field) is None else Schema(definition[field])
-                flaws = read.slips if read else []
+                issues = read.repairs if read else []
             except Malformed as error:
-                read, flaws = None, list(error.flaws)
-            problems.extend(SchemaIssue(name, f"/{field}{flaw.pointer}", flaw.message) for flaw in flaws)
+                read, issues = None, list(error.issues)
+            problems.extend(SchemaIssue(name, f"/{field}{issue.pointer}", issue.message) for issue in issues)
             return read
 
         input_schema, output_schema = schema("inputSchema"), schema("outputSchema")

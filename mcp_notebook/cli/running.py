@@ -51,7 +51,12 @@ def run(entry: Command, words: Sequence[str]) -> int:
         if getattr(options, name):
             parser.error(reason)
     # With no word left for it either, the missing SOURCE gets a fuller message below.
-    is_named = options.demo or options.config is not None or command or _slots(entry)[len(options.words) :] == ["SOURCE"]
+    is_named = (
+        options.demo
+        or options.config is not None
+        or command
+        or _slots(entry)[len(options.words) :] == ["SOURCE"]
+    )
     given = parser.fill(
         [slot for slot in _slots(entry) if not (is_named and slot == "SOURCE")], options.words
     )

@@ -6,7 +6,7 @@ from typing import Any, get_args
 from mcp_notebook.client.addresses import HttpTransport, Protocol, SignIn
 from mcp_notebook.commands.command import Flag
 from mcp_notebook.gateway.permissions import GRANTS
-from mcp_notebook.targets.exports import FORMS, LANGUAGES
+from mcp_notebook.targets.table import FORMS, LANGUAGES
 
 
 def switch(*names: str, help: str) -> Flag:

@@ -19,8 +19,8 @@ from mcp_notebook.masking import plain
 from mcp_notebook.models.model_tools import ModelTools
 from mcp_notebook.schema.properties import Properties
 from mcp_notebook.session.session import Session
-from mcp_notebook.targets.exports import find_target
 from mcp_notebook.targets.providers.table import PROVIDERS
+from mcp_notebook.targets.table import find_target
 from mcp_notebook.text.doors import current_door
 from mcp_notebook.text.values import JsonObject, pretty
 

@@ -8,10 +8,10 @@ from mcp_notebook.catalog.selection import server_identifiers
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.display.code import python_call, typescript_call
 from mcp_notebook.errors import UsageError
-from mcp_notebook.explorer.protocol import Fault, File, PastCall, Review, Run, TablePage, Target
+from mcp_notebook.explorer.protocol import File, PastCall, Review, Run, TablePage, Target, ValidationIssue
 from mcp_notebook.explorer.resources import Offers
 from mcp_notebook.explorer.results import ShownResult
-from mcp_notebook.explorer.run import Action, Running, fault_entries, masked_arguments
+from mcp_notebook.explorer.run import Action, Running, issue_entries, masked_arguments
 from mcp_notebook.session.calls import CallOptions
 from mcp_notebook.session.result import Result
 from mcp_notebook.session.session import Session
@@ -39,15 +39,15 @@ class Calling:
     def review(self, target: Target, arguments: str) -> Review:
         """Whether the arguments are sound, and the call as code. Nothing is sent."""
         if target["kind"] != "tool":
-            return Review(faults=[], python="", typescript="", risk=None)
+            return Review(issues=[], python="", typescript="", risk=None)
         catalog = self._session.find(target["server"]).catalog
         tool = catalog.find(target["name"])
-        wire, faults = prepare(tool, json.loads(arguments), validate=tool.input is not None, respell=False)
-        if faults:
-            return Review(faults=fault_entries(faults), python="", typescript="", risk=None)
+        wire, issues = prepare(tool, json.loads(arguments), validate=tool.input is not None, respell=False)
+        if issues:
+            return Review(issues=issue_entries(issues), python="", typescript="", risk=None)
         place = (server_identifiers(self._session.catalogs)[catalog.server], catalog, tool)
         typescript = typescript_call(*place, wire, self._session.settings.properties)
-        return Review(faults=[], python=python_call(*place, wire), typescript=typescript, risk=_risk(tool))
+        return Review(issues=[], python=python_call(*place, wire), typescript=typescript, risk=_risk(tool))
 
     def recent(self, target: Target) -> list[PastCall]:
         """Newest first, wherever in the notebook they were made."""
@@ -92,7 +92,7 @@ class Calling:
         await running.cancel()
         return running.state
 
-    async def answer(self, run: str, question: int, action: Action, content: str) -> list[Fault]:
+    async def answer(self, run: str, question: int, action: Action, content: str) -> list[ValidationIssue]:
         return self._running(run).take_answer(question, action, json.loads(content))
 
     def page(self, run: str, start: int, column: int | None, descending: bool) -> TablePage:

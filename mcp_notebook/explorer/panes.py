@@ -10,8 +10,8 @@ from mcp_notebook.errors import McpNotebookError
 from mcp_notebook.explorer.protocol import File, Pane, PaneKind
 from mcp_notebook.schema.properties import Properties
 from mcp_notebook.targets.cache import TypeCache
-from mcp_notebook.targets.exports import LANGUAGES
 from mcp_notebook.targets.links import Linked, Links
+from mcp_notebook.targets.table import LANGUAGES
 from mcp_notebook.targets.target import Target
 from mcp_notebook.text.names import camel
 

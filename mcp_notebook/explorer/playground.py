@@ -66,14 +66,14 @@ class Playground(Subject):
         is_camel = pane == TYPESCRIPT_PANES["camel"]
         module = self._types.module([Selection(catalog, (chosen.name,))], "camel" if is_camel else "wire")
         refusals = compiler.check_value(module.declarations, module.document.operations[0].params_name, value)
-        faults = chosen.input.faults(value)
+        issues = chosen.input.validation_issues(value)
         lesson = _naming_lesson(value, chosen.input_names) if is_camel else None
-        if not lesson and faults and not refusals:
+        if not lesson and issues and not refusals:
             lesson = _NOT_IN_THE_TYPE
-        elif not lesson and refusals and not faults:
+        elif not lesson and refusals and not issues:
             lesson = _UNLISTED_KEY if refusals[0].code in _UNLISTED_KEY_CODES else _STRICTER
         return Verdicts(
-            schema=[str(fault) if fault.path else fault.message for fault in faults],
+            schema=[str(issue) if issue.path else issue.message for issue in issues],
             typescript=[refusal.message for refusal in refusals],
             lesson=lesson,
         )

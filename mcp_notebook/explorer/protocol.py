@@ -104,13 +104,13 @@ class Offer(TypedDict):
     form: str | None
 
 
-class Fault(TypedDict):
+class ValidationIssue(TypedDict):
     path: list[str | int]
     message: str
 
 
 class Review(TypedDict):
-    faults: list[Fault]
+    issues: list[ValidationIssue]
     python: str
     typescript: str
     risk: str | None

@@ -12,7 +12,7 @@ from mcp_notebook.catalog.prose import MaskedChoices, with_masked_prose
 from mcp_notebook.client import request_context
 from mcp_notebook.client.request_context import Answer, CallHandler
 from mcp_notebook.explorer.browsing import form_text
-from mcp_notebook.explorer.protocol import Fault, Outcome, Progress, Question, Run, Target
+from mcp_notebook.explorer.protocol import Outcome, Progress, Question, Run, Target, ValidationIssue
 from mcp_notebook.explorer.results import ShownResult
 from mcp_notebook.masking import add_secret, is_sensitive, mask, mask_json, printable, shorten
 from mcp_notebook.schema.reader import Malformed
@@ -23,8 +23,8 @@ from mcp_notebook.text.values import JsonObject, strict_json
 Action: TypeAlias = Literal["accept", "decline", "cancel"]
 
 
-def fault_entries(faults: list[errors.ValidationIssue]) -> list[Fault]:
-    return [Fault(path=list(fault.path), message=printable(fault.message)) for fault in faults]
+def issue_entries(issues: list[errors.ValidationIssue]) -> list[ValidationIssue]:
+    return [ValidationIssue(path=list(issue.path), message=printable(issue.message)) for issue in issues]
 
 
 def masked_arguments(text: str) -> tuple[str, bool]:
@@ -134,7 +134,7 @@ class Running(CallHandler):
                 self._open = None
                 self._change({"question": None})
 
-    def take_answer(self, question: int, action: Action, content: JsonObject) -> list[Fault]:
+    def take_answer(self, question: int, action: Action, content: JsonObject) -> list[ValidationIssue]:
         """An answer to any other than the open question is refused, since the user has not seen that."""
         if self._open is None or self._open[0] != question or self._open[2].done():
             raise errors.UsageError("That question is no longer open, so your answer was not sent.")
@@ -144,10 +144,10 @@ class Running(CallHandler):
         for name, value in content.items():
             if is_sensitive(name) and isinstance(value, str):
                 add_secret(value, name)
-        faults = schema.faults(content) if schema and action == "accept" else []
-        if not faults:
+        issues = schema.validation_issues(content) if schema and action == "accept" else []
+        if not issues:
             answer.set_result(content if action == "accept" else action)
-        return fault_entries(faults)
+        return issue_entries(issues)
 
 
 def _asked(number: int, question: request_context.Elicitation, schema: Schema | None) -> Question:

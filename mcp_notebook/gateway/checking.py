@@ -62,13 +62,13 @@ async def _ask_deno(run: DenoRun, helpers: dict[str, str]) -> list[Diagnostic]:
         for code, message, file, line, column in errors
         if file == run.path.as_uri()
     ]
-    if status and not found:  # the fault is in something that the script imports
+    if status and not found:  # the issue is in something that the script imports
         raise _refusal(run.tidy(report))
     return found
 
 
 def _report(script: Script, found: list[Diagnostic]) -> list[str]:
-    """The inputs are declared below the script, one to a line. An error there is none of its lines' fault."""
+    """The inputs are declared below the script, one to a line. An error there is none of its lines' issue."""
     names = dict(enumerate(script.inputs, script.source.count("\n") + 2))
     if reserved := [names[each.line] for each in found if each.line in names and each.code in _RESERVED_NAME]:
         return [f"{reserved[0]} is a reserved word in TypeScript. Pass that input by another name."]

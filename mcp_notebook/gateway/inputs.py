@@ -24,14 +24,14 @@ _ANY_STRINGS = "type Loose<T> = T extends string ? any : { [K in keyof T]: Loose
 def as_inputs(values: Mapping[str, object]) -> JsonObject:
     """A result passes as its `.value`, and a DataFrame as its rows."""
     inputs = {}
-    faults: list[ValidationIssue] = []
+    issues: list[ValidationIssue] = []
     for name, given in values.items():
         if not is_python_name(name):
             raise UsageError(f"{name} cannot be a variable's name. An input needs a plain one.")
         value = given.value if isinstance(given, Result) else given
-        inputs[name] = rows_of(value, name) if is_table(value) else plain_json(value, faults, (name,))
-    if faults:
-        raise UsageError(f"A script takes JSON values only. {faults[0]}")
+        inputs[name] = rows_of(value, name) if is_table(value) else plain_json(value, issues, (name,))
+    if issues:
+        raise UsageError(f"A script takes JSON values only. {issues[0]}")
     return inputs
 
 

@@ -31,7 +31,7 @@ def error_reply(
 ) -> Response:
     details: Json = None
     if isinstance(error, errors.InvalidArguments):
-        details = [dataclasses.asdict(fault) for fault in error.faults]
+        details = [dataclasses.asdict(issue) for issue in error.faults]
     elif isinstance(error, errors.ToolError) and error.result is not None:
         details = error.result.raw
     body = {

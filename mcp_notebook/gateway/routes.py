@@ -193,8 +193,8 @@ class Routes:
 def _surprises(name: str, data: Json, typed: Tool | None) -> Iterator[str]:
     """Where the value that a script gets is not what the server sent, or not what its inferred type says."""
     with contextlib.suppress(SchemaError, RecursionError):  # the tool has run, so its result is passed on
-        if typed and (output := typed.unmasked.output) and (faults := output.faults(data)):
-            cause = faults[0] if faults[0].path else faults[0].message
+        if typed and (output := typed.unmasked.output) and (issues := output.validation_issues(data)):
+            cause = issues[0] if issues[0].path else issues[0].message
             yield f"A result of {name} does not fit the type inferred from earlier ones: {cause}"
         try:
             json.dumps(data, allow_nan=False)

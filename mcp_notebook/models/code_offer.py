@@ -12,8 +12,8 @@ from mcp_notebook.gateway.scripts import run_script
 from mcp_notebook.models.model_tools import parsed_arguments
 from mcp_notebook.models.supervision import Supervisor
 from mcp_notebook.session.console import ConsoleHandler
-from mcp_notebook.targets.exports import EXPORTS
 from mcp_notebook.targets.providers.table import PROVIDERS
+from mcp_notebook.targets.table import TARGETS
 from mcp_notebook.text.values import Json
 
 FUNCTION = "run_typescript"
@@ -28,7 +28,7 @@ class CodeOffer:
     def __init__(self, supervisor: Supervisor, selectors: Sequence[str]) -> None:
         session = supervisor.session
         selections = select(session.catalogs, selectors)
-        types = EXPORTS["compact"].write(session.types, selections, session.settings.properties)
+        types = TARGETS["compact"].write(session.types, selections, session.settings.properties)
         self.instructions = f"Use the tools by writing code for {FUNCTION}. These are their types:\n\n{types}"
         self.functions = [PROVIDERS["openai"].declare(FUNCTION, _DESCRIPTION, _PARAMETERS)]
         self._supervisor = supervisor

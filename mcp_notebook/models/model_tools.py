@@ -69,9 +69,9 @@ class ModelTools(list[JsonObject]):
 
 def restored_arguments(tools: ModelTools, name: str, arguments: Json) -> Json:
     """What the tool will be called with."""
-    restored, faults = tools._functions[name].repaired.restore(parsed_arguments(arguments))
-    if faults:
-        raise InvalidArguments(f"{name} was not called.", faults)
+    restored, issues = tools._functions[name].repaired.restore(parsed_arguments(arguments))
+    if issues:
+        raise InvalidArguments(f"{name} was not called.", issues)
     return restored
 
 

@@ -22,7 +22,7 @@ def every_issue(document: JsonObject) -> Iterator[SchemaIssue]:
                 Schema(document)
                 return
             except Malformed as error:
-                issues = error.flaws
+                issues = error.issues
             yield from issues
             if not all(issue.pointer for issue in issues):
                 return

@@ -38,7 +38,7 @@ class Malformed(Exception):
 
     def __init__(self, *issues: SchemaIssue) -> None:
         super().__init__("; ".join(f"{issue.pointer} {issue.message}".strip() for issue in issues))
-        self.flaws = issues
+        self.issues = issues
 
 
 def _absolute(base: str, reference: str) -> tuple[str, str]:

@@ -30,19 +30,19 @@ class Schema:
     def __init__(self, document: Json) -> None:
         if "\\ud" in _serialise(document):  # a description cut short in JavaScript can end in half an emoji
             document = json.loads(well_formed(json.dumps(document, ensure_ascii=False)))
-        self.slips: list[SchemaIssue] = []
+        self.repairs: list[SchemaIssue] = []
         """The mistakes that were repaired in `document`."""
         try:
             self.dialect = _dialect_of(document)
         except Malformed:
-            document = repaired(document, self.slips)
+            document = repaired(document, self.repairs)
             self.dialect = _dialect_of(document)
         self.document = document
         self._reader = Reader(document, self.dialect, partial(_check_part, self.dialect))
         self.root = self._reader.root
         self.nodes = self.root.reachable()
         if broken := [self._reader.broken[node] for node in self.nodes if node in self._reader.broken]:
-            raise Malformed(*(issue for error in broken for issue in error.flaws))
+            raise Malformed(*(issue for error in broken for issue in error.issues))
         targets = {node.ref for node in self.nodes if node.ref}
         if len(targets) > MOST_REFERENCED:
             raise Malformed(issue_at("", f"refers to more than {MOST_REFERENCED:,} definitions"))
@@ -69,9 +69,13 @@ class Schema:
     def _root_among(self, shapes: Shapes) -> Shape:
         return shapes.any_of([(self.root,)], self.kinds)
 
-    def faults(self, value: Json) -> list[ValidationIssue]:
+    def validation_issues(self, value: Json) -> list[ValidationIssue]:
         """Why the value does not fit; empty if it does. Raises `SchemaError` if that cannot be told."""
-        return self._validator.faults(value) if self._is_quick else PROCESS.faults(self._validator, value)
+        return (
+            self._validator.validation_issues(value)
+            if self._is_quick
+            else PROCESS.validation_issues(self._validator, value)
+        )
 
     def accepts(self, node: Node, value: Json) -> bool:
         """Whether the value fits one subschema. Raises `SchemaError` if that cannot be told."""

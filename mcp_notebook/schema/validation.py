@@ -84,7 +84,7 @@ class Validator:
         with _as_schema_error():
             return self._at(pointer, explains=False).is_valid(value)
 
-    def faults(self, value: Json) -> list[ValidationIssue]:
+    def validation_issues(self, value: Json) -> list[ValidationIssue]:
         def errors_at(pointer: str, part: Json) -> Iterator[jsonschema_rs.ValidationError]:
             return self._at(pointer, explains=True).iter_errors(part)
 

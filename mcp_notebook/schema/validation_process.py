@@ -43,8 +43,8 @@ class ValidationProcess:
     def accepts(self, validator: Validator, pointer: str, value: Json) -> bool:
         return bool(self._ask(validator, pointer, value))
 
-    def faults(self, validator: Validator, value: Json) -> list[ValidationIssue]:
-        return [ValidationIssue(*fault) for fault in self._ask(validator, None, value)]
+    def validation_issues(self, validator: Validator, value: Json) -> list[ValidationIssue]:
+        return [ValidationIssue(*issue) for issue in self._ask(validator, None, value)]
 
     def stop(self) -> None:
         with self._lock:
@@ -55,7 +55,7 @@ class ValidationProcess:
 
     def _ask(self, validator: Validator, pointer: str | None, value: Json) -> Json:
         try:
-            # With the secrets, since a fault quotes the start of a value, and must mask it first.
+            # With the secrets, since an issue quotes the start of a value, and must mask it first.
             job = marshal.dumps((validator.text, validator.postponed, [*current().labels], pointer, value))
         except ValueError as error:
             raise SchemaError("The value is nested too deeply to be checked.") from error
@@ -122,7 +122,10 @@ def _serve() -> None:
         validator = validator_of(text, postponed)
         try:
             if pointer is None:
-                reply: Json = (None, [(fault.path, fault.message) for fault in validator.faults(value)])
+                reply: Json = (
+                    None,
+                    [(issue.path, issue.message) for issue in validator.validation_issues(value)],
+                )
             else:
                 reply = (None, validator.accepts(pointer, value))
         except SchemaError as error:

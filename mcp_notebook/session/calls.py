@@ -95,11 +95,11 @@ def prepared(server: Server, tool: Tool, arguments: object, options: CallOptions
         headline = f"{label_of(server, tool)} was not called, as its schema is unsound"
         raise SchemaError(f"{headline}:{causes}\n{unchecked}", tool.problems)
     try:
-        wire, faults = prepare(tool, arguments, validate=options.validate, respell=options.respell)
+        wire, issues = prepare(tool, arguments, validate=options.validate, respell=options.respell)
     except SchemaError as error:
         raise SchemaError(f"{label_of(server, tool)} was not called. {error}\n{unchecked}") from error
-    if faults:
-        raise InvalidArguments(f"{label_of(server, tool)} was not called.", faults, wire)
+    if issues:
+        raise InvalidArguments(f"{label_of(server, tool)} was not called.", issues, wire)
     return wire
 
 
@@ -150,12 +150,12 @@ def _misfit(server: Server, tool: Tool, result: Result) -> str | None:
     if tool.output is None:
         return None
     try:
-        faults = tool.output.faults(result.data)
+        issues = (tool.unmasked.output or tool.output).validation_issues(result.data)
     except (SchemaError, RecursionError) as error:
         cause = error if isinstance(error, SchemaError) else "It is nested too deeply."
         return f"The result of {label_of(server, tool)} was not checked. {cause}"
-    if not faults:
+    if not issues:
         return None
-    first = f"{faults[0]}" if faults[0].path else faults[0].message
+    first = f"{issues[0]}" if issues[0].path else issues[0].message
     cause = first if is_structured(result) else "it has no structured content"
     return f"The result of {label_of(server, tool)} does not fit its output schema: {cause}"

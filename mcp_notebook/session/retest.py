@@ -124,7 +124,7 @@ def _schema_violation(tool: Tool, raw: JsonObject) -> str | None:
     if "structuredContent" not in raw:
         return "The tool has an output schema, but its result has no structured content."
     try:
-        issues = (tool.unmasked.output or tool.output).faults(raw["structuredContent"])
+        issues = (tool.unmasked.output or tool.output).validation_issues(raw["structuredContent"])
     except SchemaError as error:
         return f"The result could not be checked against its output schema. {error}"
     listed = "; ".join(str(issue) if issue.path else issue.message for issue in issues[:_MOST_ISSUES])

@@ -118,9 +118,9 @@ def _check_is_no_command(text: str, cwd: AnyPath | None) -> None:
         return
     exists = os.path.exists(expand_home(cwd or "") / text)  # noqa: PTH110
     if exists:
-        is_command = shutil.which(text) and not (is_location(text) or text.lower().endswith(".py"))
+        is_command = bool(shutil.which(text)) and not (is_location(text) or text.lower().endswith(".py"))
     else:
-        is_command = shutil.which(program) or (arguments and not is_location(text))
+        is_command = bool(shutil.which(program) or (arguments and not is_location(text)))
     if is_command:
         advice = by_door(
             f"For a command, pass a list of its words: {[program, *arguments]}",

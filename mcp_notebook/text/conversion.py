@@ -55,22 +55,22 @@ class Row(dict[str, Any]):
 
 def plain_json(
     value: object,
-    faults: list[ValidationIssue],
+    issues: list[ValidationIssue],
     path: ValuePath = (),
     *,
     wanted: Wanted = lambda _: ALL_KINDS,
     special: Special = lambda *_: NotImplemented,
     is_row: bool = False,
 ) -> Json:
-    """A copy made of JSON's own types. What JSON cannot hold is added to `faults`.
+    """A copy made of JSON's own types. What JSON cannot hold is added to `issues`.
 
     A gap becomes `None`. NaN is a gap in a table, a column or a row, and where no fraction is wanted.
     """
-    conversion = _Conversion(faults, wanted, special)
+    conversion = _Conversion(issues, wanted, special)
     try:
         return conversion.convert(value, path, is_row)
     except RecursionError:
-        faults.append(
+        issues.append(
             ValidationIssue(conversion.too_deep or path, f"is nested more than {DEEPEST_VALUE} levels deep")
         )
         return None
@@ -138,13 +138,13 @@ def rows_of(table: Any, name: str) -> list[JsonObject]:
         table = [row.model_dump(by_alias=True) if hasattr(row, "model_dump") else row for row in table]
     found: list[ValidationIssue] = []
     rows: list[JsonObject] = plain_json(table, found, (name,), is_row=True)
-    faults = [fault for fault in found if not fault.message.endswith(_INFINITE)] or [
+    issues = [issue for issue in found if not issue.message.endswith(_INFINITE)] or [
         ValidationIssue((name, at), "is not a record")
         for at, row in enumerate(rows)
         if not isinstance(row, dict)
     ]
-    if faults:
-        raise UsageError(f"{faults[0]}. Convert it, or leave it out.")
+    if issues:
+        raise UsageError(f"{issues[0]}. Convert it, or leave it out.")
     if found:
         first = ValidationIssue(found[0].path, "is infinite")
         note = f"{first}, which JSON cannot say. Each such value became null."
@@ -153,8 +153,8 @@ def rows_of(table: Any, name: str) -> list[JsonObject]:
 
 
 class _Conversion:
-    def __init__(self, faults: list[ValidationIssue], wanted: Wanted, special: Special) -> None:
-        self._faults = faults
+    def __init__(self, issues: list[ValidationIssue], wanted: Wanted, special: Special) -> None:
+        self._issues = issues
         self._wanted = wanted
         self._special = special
         self.too_deep: ValuePath = ()
@@ -187,7 +187,7 @@ class _Conversion:
         return self.convert(simpler, path, in_table or bool(getattr(value, "shape", ())))
 
     def _refuse(self, path: ValuePath, message: str) -> Json:
-        self._faults.append(ValidationIssue(path, message))
+        self._issues.append(ValidationIssue(path, message))
 
     def _scalar(self, value: Any, path: ValuePath) -> Json:
         if type(value) is str and not value.isascii() and not _is_unicode(value):

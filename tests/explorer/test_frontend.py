@@ -91,7 +91,7 @@ def form_faults(cases):
         for value, (text, needs_json) in zip(values, readings, strict=True):
             if not text or json.dumps(json.loads(text), sort_keys=True) != json.dumps(value, sort_keys=True):
                 faults.append(("changed", schema.document, value))
-            elif needs_json and not schema.faults(value):
+            elif needs_json and not schema.validation_issues(value):
                 faults.append(("no controls", schema.document, value))
     return faults
 

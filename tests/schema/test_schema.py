@@ -66,17 +66,22 @@ def test_too_many_tools_are_refused():
 
 def test_an_unused_definition_may_be_dangling():
     schema = Schema(obj(a=STRING) | {"$defs": {"Unused": {"$ref": "https://example.com/x"}}})
-    assert [str(fault) for fault in schema.faults({"a": 1})] == ["a: expected a string, got 1"]
+    assert [str(fault) for fault in schema.validation_issues({"a": 1})] == ["a: expected a string, got 1"]
 
 
 def test_a_pattern_that_only_javascript_reads_is_left_to_the_server():
     schema = Schema(obj(a={"pattern": r"^[\w-.]+$", "maxLength": 2}, b={"pattern": r"^\p{L}$"}))
-    assert schema.faults({"a": "!", "b": "é"}) == []
-    assert [fault.path for fault in schema.faults({"a": "abc", "b": "1"})] == [("a",), ("b",)]
+    assert schema.validation_issues({"a": "!", "b": "é"}) == []
+    assert [fault.path for fault in schema.validation_issues({"a": "abc", "b": "1"})] == [("a",), ("b",)]
 
 
 def test_format_is_a_hint_in_every_draft():
-    assert Schema({"$schema": "http://json-schema.org/draft-07/schema#", "format": "email"}).faults("x") == []
+    assert (
+        Schema({"$schema": "http://json-schema.org/draft-07/schema#", "format": "email"}).validation_issues(
+            "x"
+        )
+        == []
+    )
 
 
 def doubling(levels, combine):
@@ -97,7 +102,7 @@ def test_references_that_double_at_each_level_do_not_blow_up(combine):
 def test_verdicts_agree_with_the_reference_validator(schema, rng):
     value = sample(rng, schema, schema)
     is_valid = Draft202012Validator(schema, registry=Registry()).is_valid(value)
-    assert (Schema(schema).faults(value) == []) == is_valid
+    assert (Schema(schema).validation_issues(value) == []) == is_valid
 
 
 def test_a_schema_too_deep_for_python_itself_is_refused_too():
@@ -118,7 +123,7 @@ def test_a_schema_too_deep_for_python_itself_is_refused_too():
 def test_a_common_mistake_is_read_as_meant_and_reported(schema, pointer, accepted, refused):
     tool = tool_of(schema)
     assert [problem.pointer for problem in tool.problems] == [f"/inputSchema{pointer}"]
-    assert (tool.input.faults(accepted), bool(tool.input.faults(refused))) == ([], True)
+    assert (tool.input.validation_issues(accepted), bool(tool.input.validation_issues(refused))) == ([], True)
     assert tool.served["inputSchema"] == schema
 
 

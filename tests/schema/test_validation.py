@@ -66,7 +66,9 @@ def test_arguments_get_a_refusal_in_time_and_the_next_check_works(case, tmp_path
     schema, value = EXPENSIVE[case]
     with pytest.raises((InvalidArguments, SchemaError)):
         recorded(tmp_path, {"name": "t", "inputSchema": schema}, {})(x=value)
-    assert [str(fault) for fault in Schema(DIAMOND).faults({"x": 1})] == ["x: expected an array, got 1"]
+    assert [str(fault) for fault in Schema(DIAMOND).validation_issues({"x": 1})] == [
+        "x: expected an array, got 1"
+    ]
 
 
 @pytest.mark.parametrize("case", EXPENSIVE)
@@ -89,8 +91,8 @@ def test_a_very_deep_result_is_kept(tmp_path):
 def test_a_very_deep_value_gets_a_schema_that_it_fits():
     deep = wrapped(1, 600, lambda inner: {"x": [inner, 1]})
     schema = Schema(infer_schema([deep]))
-    assert schema.faults(wrapped(1, 40, lambda inner: {"x": [inner, 1]})) == []
-    assert schema.faults({"x": ["a"]})
+    assert schema.validation_issues(wrapped(1, 40, lambda inner: {"x": [inner, 1]})) == []
+    assert schema.validation_issues({"x": ["a"]})
 
 
 def test_defaults_that_cannot_be_checked_do_not_hold_up_the_types():
@@ -104,7 +106,7 @@ def test_one_wrong_leaf_deep_in_a_recursive_union_is_named():
         for op in ("and", "or", "not")
     ]
     schema = Schema(obj(x=ref(0)) | {"$defs": {"d0": {"anyOf": [*branches, STRING]}}})
-    [fault] = schema.faults({"x": wrapped(5, 25, lambda inner: {"op": "and", "args": [inner]})})
+    [fault] = schema.validation_issues({"x": wrapped(5, 25, lambda inner: {"op": "and", "args": [inner]})})
     assert fault.path == ("x", *("args", 0) * 25)
 
 
@@ -114,5 +116,5 @@ def test_an_interrupt_stops_a_check(monkeypatch, request):
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     threading.Timer(1, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
-        Schema(EXPENSIVE["dynamic references"][0]).faults({"x": 1})
-    assert Schema(DIAMOND).faults({}) == []
+        Schema(EXPENSIVE["dynamic references"][0]).validation_issues({"x": 1})
+    assert Schema(DIAMOND).validation_issues({}) == []

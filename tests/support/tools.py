@@ -17,7 +17,7 @@ from deno import find_deno_bin
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.selection import Selection
 from mcp_notebook.targets.cache import TypeCache
-from mcp_notebook.targets.exports import EXPORTS
+from mcp_notebook.targets.table import TARGETS
 from tests.support.lab import free_port, wait_for_port
 
 ROOT = Path(__file__).parent.parent.parent
@@ -48,7 +48,7 @@ def numbered(schemas):
 
 
 def exported(name, *catalogs, properties="wire"):
-    return EXPORTS[name].write(TypeCache(), [Selection(catalog) for catalog in catalogs], properties)
+    return TARGETS[name].write(TypeCache(), [Selection(catalog) for catalog in catalogs], properties)
 
 
 def need(found, what):

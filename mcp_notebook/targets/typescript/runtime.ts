@@ -20,7 +20,7 @@ export class ToolCallError extends Error {
   readonly tool: string;
   /** The HTTP status, or 0 if there was no reply. */
   readonly status: number;
-  /** For `InvalidArguments`, each fault's path and message. For `ToolError`, the result. */
+  /** For `InvalidArguments`, each issue's path and message. For `ToolError`, the result. */
   readonly details: unknown;
 
   constructor(kind: ToolErrorKind, message: string, tool: string, status = 0, details?: unknown) {

@@ -57,7 +57,9 @@ def test_valid_arguments_come_back_from_the_repaired_form_as_they_were(schema, s
     tool, rng = tool_of(schema), random.Random(seed)
     assume(tool.input)
     values = [sample(rng, schema, schema) for _ in range(10)]
-    objects = (value for value in values if isinstance(value, dict) and not tool.input.faults(value))
+    objects = (
+        value for value in values if isinstance(value, dict) and not tool.input.validation_issues(value)
+    )
     valid = [value for value in objects if is_meant(value, tool.arguments, tool.input)]
     for provider in PROVIDERS.values():
         assert_round_trip(tool, provider, valid)

@@ -10,7 +10,7 @@ from mcp_notebook.targets.tool_list import SCHEMA
 from mcp_notebook.targets.typescript.target import CLIENT, COMPACT, SDK, TYPESCRIPT
 from mcp_notebook.text.phrases import either
 
-EXPORTS = {
+TARGETS = {
     "schema": SCHEMA,
     "openapi": OPENAPI,
     "typescript": TYPESCRIPT,
@@ -20,8 +20,8 @@ EXPORTS = {
     "python": PYTHON,
     **{name: provider_target(provider) for name, provider in PROVIDERS.items()},
 }
-LANGUAGES = {name: target for name, target in EXPORTS.items() if not target.form_of}
-FORMS = {name: target for name, target in EXPORTS.items() if target.form_of}
+LANGUAGES = {name: target for name, target in TARGETS.items() if not target.form_of}
+FORMS = {name: target for name, target in TARGETS.items() if target.form_of}
 
 
 def find_target(
@@ -38,7 +38,7 @@ def find_target(
         raise UsageError(f"properties is camel or wire, not {properties!r}.")
     language = language or _language_of(file_name)
     name = form or language or "typescript"
-    target = EXPORTS[name]
+    target = TARGETS[name]
     if form and language not in (None, target.form_of):
         raise UsageError(f"The {form} form is {target.title}. Ask for it or for {language}, not for both.")
     if properties == "camel" and not target.has_camel_names:

@@ -5,7 +5,7 @@ import pytest
 from mcp_notebook import declarations
 from mcp_notebook.errors import UsageError
 from mcp_notebook.explorer.panes import PANES
-from mcp_notebook.targets.exports import EXPORTS, LANGUAGES, find_target
+from mcp_notebook.targets.table import LANGUAGES, TARGETS, find_target
 from tests.support.tools import cli
 
 
@@ -25,7 +25,7 @@ def test_a_language_has_a_pane_a_suffix_and_a_text(github, name):
     ],
 )
 def test_a_flag_wins_over_a_suffix(choices, name):
-    assert find_target(**choices) is EXPORTS[name]
+    assert find_target(**choices) is TARGETS[name]
 
 
 def test_typescript_is_not_written_to_a_python_file_unasked():
