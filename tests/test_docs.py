@@ -12,7 +12,7 @@ import pytest
 import mcp_notebook
 from mcp_notebook.commands.table import MAGICS, SUBCOMMANDS
 from mcp_notebook.magics.running import parser_for
-from mcp_notebook.sources.configs.dialects import DIALECTS
+from mcp_notebook.sources.configs.formats import FORMATS
 from mcp_notebook.targets.openapi.rules import RULES
 from mcp_notebook.targets.python.rules import PYTHON_RULES
 from tests.support.kernel import running_kernel
@@ -60,9 +60,9 @@ def test_the_mapping_table_is_the_table_of_rules():
     assert rows_under(page("types.md"), "Rule") == list(map(row, RULES.values(), PYTHON_RULES.values()))
 
 
-def test_every_config_dialect_has_its_row():
-    listed = [row[0] for row in rows_under(page("connecting.md"), "Dialect")]
-    assert listed == [dialect.name for dialect in DIALECTS]
+def test_every_config_format_has_its_row():
+    listed = [row[0] for row in rows_under(page("connecting.md"), "Client")]
+    assert listed == [client.name for client in FORMATS]
 
 
 def test_every_public_name_option_and_setting_is_documented():

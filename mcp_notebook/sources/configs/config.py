@@ -1,4 +1,4 @@
-"""A config as a whole: which dialect it is in, and which servers it holds."""
+"""A config as a whole: which client wrote it, and which servers it holds."""
 
 import os
 from collections.abc import Sequence
@@ -6,9 +6,10 @@ from pathlib import Path
 
 from mcp_notebook.catalog.selection import find_server
 from mcp_notebook.errors import UsageError
-from mcp_notebook.sources.configs.dialects import DIALECTS, Dialect, is_launchable, servers_in
-from mcp_notebook.sources.configs.entries import Entry
-from mcp_notebook.sources.configs.projects import claude_project, claude_settings, is_user_wide, project_of
+from mcp_notebook.sources.configs.entry import Entry
+from mcp_notebook.sources.configs.fields import is_launchable
+from mcp_notebook.sources.configs.formats import FORMATS, ClientFormat, servers_in
+from mcp_notebook.sources.configs.projects import claude_project, is_user_wide, layered_settings, project_of
 from mcp_notebook.sources.configs.variables import Ask, Variables
 from mcp_notebook.text.documents import read_document
 from mcp_notebook.text.values import Json, JsonObject
@@ -31,25 +32,23 @@ class Config:
         project, own = claude_project(document, Path.cwd())
         self._document = _with_servers(document, own)
         if (recognised := _recognise(self._document, file)) is None:
-            keys = ", ".join(dict.fromkeys(f'"{dialect.entries[0]}"' for dialect in DIALECTS))
+            keys = ", ".join(dict.fromkeys(f'"{client.entries[0]}"' for client in FORMATS))
             raise UsageError(
                 f"{path or 'The config'} is not an MCP client's config. Expected its servers under one of "
                 f'{keys}, as in {{"mcpServers": {{"NAME": {{"command": "…"}}}}}}.'
             )
-        self.dialect, entries = recognised
+        client, entries = recognised
         folder = workspace = file.parent if file else Path.cwd()
         if file and is_user_wide(file):
             workspace = Path.cwd()
         elif file:
             project = project or project_of(file)
-        settings = [self._document, own]
-        if file and file.name in (".mcp.json", ".claude.json"):
-            settings += claude_settings(project or Path.cwd())
+        layers = layered_settings(file, self._document, project or workspace) if file else [self._document]
         nested = self._document.get("mcp")
         inputs = self._document.get("inputs") or (nested.get("inputs") if isinstance(nested, dict) else None)
-        self._variables = Variables(self.dialect.syntaxes, project or workspace, folder, inputs, ask)
+        self._variables = Variables(client.syntaxes, project or workspace, folder, inputs, ask)
         self.entries = {
-            name: Entry(name, entry, self.dialect, self._variables, project, settings)
+            name: Entry(name, entry, client, self._variables, project, [*layers, own])
             for name, entry in entries.items()
         }
 
@@ -88,15 +87,15 @@ def _with_servers(document: Json, project: JsonObject) -> JsonObject:
     return {"mcpServers": entries} if is_unwrapped and "llmConfig" not in entries else document
 
 
-def _recognise(document: JsonObject, path: Path | None) -> tuple[Dialect, dict[str, Json]] | None:
-    for dialect in DIALECTS:
-        entries = servers_in(document, dialect)
+def _recognise(document: JsonObject, path: Path | None) -> tuple[ClientFormat, dict[str, Json]] | None:
+    for client in FORMATS:
+        entries = servers_in(document, client)
         if entries is None and "llmConfig" in document:
             entries = {}
         if entries is not None:
-            # Content decides. Only a file too small to tell by is known by its usual place.
-            is_in_place = path and any(path.match(place.lstrip("~%/")) for place in dialect.places)
+            # A small file has no key that tells its client, so the client's usual path counts too.
+            is_in_place = path and any(path.match(place.lstrip("~%/")) for place in client.places)
             settings = [entry for entry in entries.values() if isinstance(entry, dict)]
-            if is_in_place or dialect.recognises(document, settings):
-                return dialect, entries
+            if is_in_place or client.recognises(document, settings):
+                return client, entries
     return None

@@ -1,15 +1,16 @@
-"""Where configs are kept, and which project one belongs to."""
+"""Where configs are kept, which project one belongs to, and which other files its client reads with it."""
 
-import contextlib
 import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from platformdirs import user_config_dir
 
 from mcp_notebook.errors import UsageError
-from mcp_notebook.sources.configs.dialects import DIALECTS
-from mcp_notebook.text.documents import read_document
+from mcp_notebook.sources.configs.formats import FORMATS
+from mcp_notebook.text.documents import parse_document
+from mcp_notebook.text.files import read_text
 from mcp_notebook.text.values import Json, JsonObject
 
 _SETTINGS_FOLDERS = (
@@ -17,11 +18,16 @@ _SETTINGS_FOLDERS = (
     *(".continue", ".continue/mcpServers"),
 )
 _PROJECT_FILES = (".mcp.json", "opencode.json", "opencode.jsonc", ".toolscript.json")
+_OPENCODE_FILES = ("opencode.json", "opencode.jsonc")
+_CLAUDE_MANAGED_FOLDER = {
+    "darwin": "/Library/Application Support/ClaudeCode",
+    "win32": "C:/Program Files/ClaudeCode",
+}.get(sys.platform, "/etc/claude-code")
 
 
 def usual_places() -> Iterator[Path]:
     """The config files that exist where clients usually keep them."""
-    places = (_expanded(place) for dialect in DIALECTS for place in dialect.places)
+    places = (_expanded(place) for client in FORMATS for place in client.places)
     return (path for path in places if path.is_file())
 
 
@@ -31,7 +37,7 @@ def _expanded(place: str) -> Path:
 
 def is_user_wide(path: Path) -> bool:
     """Whether the file serves every project. To Cursor, the home folder is itself the project."""
-    places = (place for dialect in DIALECTS for place in dialect.places if place.startswith(("~", "%")))
+    places = (place for client in FORMATS for place in client.places if place.startswith(("~", "%")))
     return path.parent.name != ".cursor" and path in map(_expanded, places)
 
 
@@ -44,7 +50,7 @@ def project_of(path: Path) -> Path | None:
 
 
 def claude_project(document: Json, start: Path) -> tuple[Path | None, JsonObject]:
-    """`~/.claude.json` has settings for each project. These are of the nearest one around a folder."""
+    """The nearest project at or above `start` with MCP settings in `~/.claude.json`, and those settings."""
     projects = document.get("projects") if isinstance(document, dict) else None
     if not isinstance(projects, dict):
         return None, {}
@@ -55,13 +61,33 @@ def claude_project(document: Json, start: Path) -> tuple[Path | None, JsonObject
     return next(((folder, known[folder]) for folder in used), (None, {}))
 
 
-def claude_settings(project: Path) -> list[JsonObject]:
-    """The other files in which Claude Code switches off a project's servers and tools."""
+def layered_settings(config: Path, document: JsonObject, project: Path) -> list[JsonObject]:
+    """A config among the other files in which its client restricts servers and tools, broadest first."""
     home = Path.home()
-    files = (home / ".claude/settings.json", *project.glob(".claude/settings*.json"), home / ".claude.json")
-    found = []
-    for file in filter(os.path.isfile, files):
-        with contextlib.suppress(UsageError):  # Claude Code too goes on without a file that it cannot read
-            document = read_document(file)
-            found += [document, claude_project(document, project)[1]]
-    return [settings for settings in found if isinstance(settings, dict)]
+    if config.name in (".mcp.json", ".claude.json"):
+        shared = (Path(_CLAUDE_MANAGED_FOLDER, "managed-settings.json"), home / ".claude/settings.json")
+        layers = _read(*shared, *sorted(project.glob(".claude/settings*.json")), home / ".claude.json")
+        return [*layers, *(claude_project(layer, project)[1] for layer in layers), document]
+    if config.match(".gemini/settings.json"):
+        switches = _read(home / ".gemini/mcp-server-enablement.json")
+        states = (state for layer in switches for state in layer.items() if isinstance(state[1], dict))
+        disabled = [name for name, state in states if state.get("enabled") is False]
+        layers = _read(home / ".gemini/settings.json", project / ".gemini/settings.json")
+        return [*layers, document, {"disabledMcpServers": disabled}]
+    if config.name in _OPENCODE_FILES:
+        folders = (home / ".config/opencode", *reversed(project.parents), project, project / ".opencode")
+        files = tuple(folder / name for folder in folders for name in _OPENCODE_FILES)
+        return [layer for file in files for layer in ([document] if file == config else _read(file))]
+    return [document]
+
+
+def _read(*files: Path) -> list[JsonObject]:
+    """Those that exist. Going on without one that cannot be read would drop its restrictions."""
+    try:
+        texts = {file: read_text(file) for file in files if os.path.isfile(file)}  # noqa: PTH113, which can raise
+        documents = [
+            parse_document(text, str(f), suffix=f.suffix) for f, text in texts.items() if text.strip()
+        ]
+    except UsageError as error:
+        raise UsageError(f"{error} It may restrict this config's servers, so none was started.") from error
+    return [document for document in documents if isinstance(document, dict)]

@@ -1,4 +1,4 @@
-"""Expands the variables in a config's values, in whichever syntaxes its dialect has."""
+"""Expands the variables in a config's values, in whichever syntaxes its format has."""
 
 import os
 import re
@@ -8,17 +8,18 @@ from pathlib import Path
 from mcp_notebook import masking
 from mcp_notebook.client.locations import expand_home
 from mcp_notebook.errors import UsageError
-from mcp_notebook.sources.configs.dialects import Syntax
-from mcp_notebook.text.env_file import parse_env
+from mcp_notebook.sources.configs.formats import Syntax
+from mcp_notebook.text.env_file import BRACED, parse_env
 from mcp_notebook.text.files import read_text
 from mcp_notebook.text.values import Json, JsonObject
 
 Ask = Callable[[str, bool], str | None]
 """Given a prompt and whether the answer is a password. `None` means that nobody could be asked."""
+Lookup = Callable[[str], str | None]
 
 _PATTERNS: dict[Syntax, str] = {
     "${{}}": r"\$\{\{\s*(?P<secret>(?:secrets|inputs)\.[\w./-]+)\s*\}\}",
-    "${}": r"\$\{(?P<braced>[^{}]+)\}",
+    "${}": rf"\$\{{(?![{{}}])(?P<braced>{BRACED})\}}",
     "{}": r"\{(?P<prefixed>(?:env|file):[^{}]+)\}",
     "$env:": r"\$env:(?P<shell>[A-Za-z_]\w*)",
     "$": r"\$(?P<bare>[A-Za-z_]\w*)",
@@ -59,10 +60,11 @@ class Variables:
         self._ask = ask
         self._answers: dict[str, str] = {}
 
-    def expand(self, text: str) -> str:
-        return self._pattern.sub(self._value, text)
+    def expand(self, text: str, own: Lookup = lambda name: None) -> str:
+        """`own` gives an entry's own variables, which come before the environment's."""
+        return self._pattern.sub(lambda match: self._value(match, own), text)
 
-    def _value(self, match: re.Match[str]) -> str:
+    def _value(self, match: re.Match[str], own: Lookup) -> str:
         reference = match[match.lastgroup or 0]
         if match.lastgroup == "secret":
             kind, _, name = reference.partition(".")
@@ -84,30 +86,33 @@ class Variables:
         name, has_default, default = reference.removeprefix("env:").partition(":-")
         if not re.fullmatch(r"[\w.()]+", name):
             raise UsageError(f"{match[0]} is a kind of variable that only its own client can fill in.")
-        if has_default and not os.environ.get(name):
-            return default
-        return str(Path.cwd()) if name == "PWD" else from_environment(name)
+        names_environment = reference.startswith("env:") or match.lastgroup == "shell"
+        value = None if names_environment else own(name)
+        if value is None:
+            value = str(Path.cwd()) if name == "PWD" else variable_if_set(name)
+        if has_default and not value:
+            return self.expand(default, own)
+        return from_environment(name) if value is None else value
 
     def _secret(self, name: str) -> str:
         files = (self._folder / ".env", self.workspace / ".env", self.workspace / ".continue" / ".env")
         stored = {k: v for file in files if file.is_file() for k, v in read_env_file(file).items()}
         value = stored[name] if name in stored and name not in os.environ else from_environment(name)
-        masking.add_secret(value)
+        masking.add_secret(value, name)
         return value
 
     def _input(self, name: str) -> str:
         if name not in self._answers:
             declared = self._inputs.get(name, {})
             is_password = bool(declared.get("password")) or masking.is_sensitive(name)
-            answer = self._ask(f"{declared.get('description') or name}: ", is_password) or declared.get(
-                "default"
-            )
+            prompt = f"{declared.get('description') or name}: "
+            answer = self._ask(prompt, is_password) or declared.get("default")
             if answer is None:
                 raise UsageError(
                     f"The input {name} needs an answer, and none was given. "
                     "Where nobody can be asked, write ${env:NAME} in its place."
                 )
             if is_password:
-                masking.add_secret(str(answer))
+                masking.add_secret(str(answer), name)
             self._answers[name] = str(answer)
         return self._answers[name]

@@ -14,9 +14,8 @@ KEY = "key-from-the-environment"
 
 
 @pytest.fixture(autouse=True)
-def _environment(monkeypatch, tmp_path):
+def _environment(monkeypatch):
     monkeypatch.setenv("MAP_KEY", KEY)
-    monkeypatch.chdir(tmp_path)
 
 
 def config(text, path=None, ask=lambda *_: None):
@@ -101,6 +100,14 @@ def command(*argv, cwd=None, container=None, **env):
             f'{{"mcpServers": {{"m": {{"baseUrl": "{URL}", "headers": {{"A": "$env:MAP_KEY"}}}}}}}}',
             ServerSettings("m", Url(URL, {"A": KEY})),
         ),
+        (
+            '{"mcp": {"servers": {"m": {"command": "maps", "timeout": {"startup": 500, "execution": 20}}}}}',
+            ServerSettings("m", command("maps"), 0.02, 0.5),
+        ),
+        (
+            f'{{"mcpServers": {{"m": {{"transport": {{"type": "sse", "url": "{URL}"}}, "timeout": 1200}}}}}}',
+            ServerSettings("m", Url(URL, transport="sse"), 1200),
+        ),
         (f'{{"m": {{"type": "http", "url": "{URL}"}}}}', ServerSettings("m", Url(URL))),
     ],
     ids=[
@@ -118,10 +125,12 @@ def command(*argv, cwd=None, container=None, **env):
         "goose",
         "bridge",
         "mcporter",
+        "opencode-timeouts",
+        "cline-nested",
         "no-wrapper",
     ],
 )
-def test_each_dialect_is_told_by_its_content(text, expected):
+def test_each_format_is_told_by_its_content(text, expected):
     [entry] = config(text).entries.values()
     assert entry.settings(60) == expected
 
@@ -150,8 +159,9 @@ def test_vs_code_has_a_workspace_an_env_file_and_inputs_that_are_asked_once(tmp_
             {"client_secret": KEY},
         ),
         ({"oauth": {"clientId": "me", "clientSecret": KEY, "scope": "a b"}}, {"client_secret": KEY}),
+        ({"oauth": {"client_id": "me", "callback_port": 8123, "scope": "a b"}}, {"callback_port": 8123}),
     ],
-    ids=["claude", "cursor", "opencode"],
+    ids=["claude", "cursor", "opencode", "opencode-2"],
 )
 def test_a_registered_oauth_client_is_taken_from_the_config(client, expected):
     entry = Config({"mcpServers": {"m": {"url": URL} | client}}, None, None).entries["m"]

@@ -1,10 +1,11 @@
-"""Whatever a config or a file of tools holds, only our own errors are raised.
+"""A config's values reach its server unchanged, and whatever a file holds, only our own errors are raised.
 
 `MCP_NOTEBOOK_EXAMPLES=100000` makes this a long run.
 """
 
 import contextlib
 import json
+from fnmatch import fnmatchcase
 
 import pytest
 import yaml
@@ -15,19 +16,21 @@ from mcp_notebook import McpNotebookError, masking
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.snapshots import snapshot
 from mcp_notebook.sources.configs.config import Config
-from mcp_notebook.sources.configs.dialects import KEYS
+from mcp_notebook.sources.configs.fields import KEYS
 from tests.support.tools import ROOT
 
 ENTRY_KEYS = [
     *(key for keys in KEYS.values() for key in keys),
     *("args", "type", "envFile", "timeout", "startup_timeout_sec", "env_http_headers", "oauth", "auth"),
     *("path", "callbackPort", "connectionMethod", "containerId", "tools", "includeTools", "disabledTools"),
+    *("transport", "requestOptions", "env_vars", "env_keys", "startup", "authProviderType", "sandbox"),
 ]
 OTHER_KEYS = [
     *("mcpServers", "mcpServer", "servers", "mcp", "extensions", "inputs", "projects", "llmConfig", "apiKey"),
     *("tools", "permission", "permissions", "deny", "allowed", "exclude", "id", "default", "m", "m_*", "/"),
     *("format", "version", "server", "calls", "tool", "arguments", "result", "error", "inputSchema", "name"),
-    *("prompts", "resources"),
+    *("prompts", "resources", "policies", "action", "resource", "effect"),
+    *("allowedMcpServers", "deniedMcpServers", "serverName", "serverCommand", "serverUrl"),
 ]
 WORDS = [
     *("", " ", "\0", "\ud800", "~", "~nobody/x", "a b", "'", '"', "\\", "x" * 5_000, "http://["),
@@ -95,3 +98,48 @@ def test_any_file_is_read_or_refused_with_our_own_error(folder, data, suffix):
             with contextlib.suppress(McpNotebookError):
                 entry.settings(60).admits({"name": "t"})
         config.model_settings()
+
+
+LITERALS = st.lists(st.sampled_from([*"a 1\\\"'#%{}é\xa0", "//", "$ ", ":-", "1.10", "no"]), max_size=4).map(
+    "".join
+)
+
+
+@given(
+    under=st.sampled_from(["mcpServers", "servers", "mcp", "mcp_servers", "context_servers", "extensions"]),
+    suffix=st.sampled_from([".json", ".yaml"]),
+    args=st.lists(LITERALS, min_size=1, max_size=3),
+    value=LITERALS,
+)
+def test_arguments_and_variables_arrive_as_written(folder, under, suffix, args, value):
+    document = {under: {"m": {"command": "x", "args": args, "env": {"A": value}}}}
+    (path := folder / f"config{suffix}").write_text(
+        json.dumps(document, ensure_ascii=False), encoding="utf-8"
+    )
+    target = Config.read(path, None).entries["m"].settings(60).target
+    assert (target.argv, target.env) == (("x", *args), {"A": value})
+
+
+@given(value=st.lists(LITERALS | st.sampled_from(["${HOME}", "${A}", "$A"]), max_size=3).map("".join))
+def test_a_variables_value_is_never_expanded_again(value):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GIVEN", value)
+        entry = {"command": "x", "args": ["${GIVEN}", "${A}", "${UNSET:-${A}}"], "env": {"A": "${GIVEN}"}}
+        target = Config({"mcpServers": {"m": entry}}, None, None).entries["m"].settings(60).target
+    assert (target.argv, target.env) == (("x", value, value, value), {"A": value})
+
+
+PATTERNS = st.lists(st.sampled_from(["*", "?", "m", "_", "m_", "a", "b"]), min_size=1, max_size=3).map(
+    "".join
+)
+
+
+@given(rules=st.lists(st.tuples(PATTERNS, st.sampled_from(["allow", "deny"])), max_size=4))
+def test_a_tool_that_opencodes_last_matching_rule_denies_is_never_offered(rules):
+    permissions = [{"action": action, "resource": "*", "effect": effect} for action, effect in rules]
+    document = {"mcp": {"servers": {"m": {"command": ["x"]}}}, "permissions": permissions}
+    settings = Config(document, None, None).entries["m"].settings(60)
+    for name in ("a", "b", "ab", "ma"):
+        effects = ["allow", *(effect for action, effect in rules if fnmatchcase(f"m_{name}", action))]
+        if effects[-1] == "deny" or "deny" not in effects:
+            assert settings.admits({"name": name}) == (effects[-1] == "allow")

@@ -1,73 +1,55 @@
-import json
-
 import pytest
 
-from mcp_notebook.client.locations import command_words
-from mcp_notebook.sources.configs.config import Config
+from mcp_notebook import connect, tools
+from mcp_notebook.client.locations import command_words, with_home
+from tests.support.launch_server import ENTRY
 
-RUN = {"command": "maps", "args": ["${workspaceFolder}"]}
+RUN = ENTRY | {"args": [*ENTRY["args"], "${workspaceFolder}"]}
 
 
 @pytest.fixture(autouse=True)
-def _in_a_subfolder_of_a_project(monkeypatch, tmp_path):
+def _in_a_subfolder_of_a_project(_empty_home, monkeypatch, tmp_path):
     (tmp_path / "app/notebooks").mkdir(parents=True)
-    monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.chdir(tmp_path / "app/notebooks")
-
-
-def saved(path, document):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(document))
-    return path
 
 
 @pytest.mark.parametrize(
     "place", [".vscode/mcp.json", ".mcp.json", ".kiro/settings/mcp.json", "opencode.json"]
 )
-def test_a_projects_server_runs_in_the_project(tmp_path, place):
-    path = saved(tmp_path / "app/notebooks/.." / place, {"mcpServers": {"m": RUN}})
-    target = Config.read(path, None).entries["m"].settings(60).target
-    assert (target.cwd, target.argv[1]) == (f"{tmp_path}/app", f"{tmp_path}/app")
+def test_a_projects_server_runs_in_the_project(tmp_path, saved, place):
+    connect(config=saved(f"app/notebooks/../{place}", {"mcpServers": {"m": RUN}}))
+    launch = tools.m.read()
+    assert (launch["cwd"], launch["args"]) == (f"{tmp_path}/app", [f"{tmp_path}/app"])
 
 
-def test_a_user_wide_server_runs_where_the_notebook_is(tmp_path):
-    path = saved(tmp_path / ".gemini/settings.json", {"mcpServers": {"m": RUN, "n": RUN | {"cwd": "sub"}}})
-    found = Config.read(path, None).entries
-    assert [entry.settings(60).target.cwd for entry in found.values()] == [
-        None,
-        f"{tmp_path}/app/notebooks/sub",
-    ]
+def test_a_user_wide_server_runs_where_the_notebook_is(tmp_path, saved):
+    (tmp_path / "app/notebooks/sub").mkdir()
+    connect(config=saved(".gemini/settings.json", {"mcpServers": {"m": RUN, "n": RUN | {"cwd": "sub"}}}))
+    assert tools.m.read()["cwd"] == f"{tmp_path}/app/notebooks"
+    assert tools.n.read()["cwd"] == f"{tmp_path}/app/notebooks/sub"
 
 
-def test_claude_codes_servers_and_switches_are_those_of_the_project_around_us(tmp_path):
+def test_claude_codes_servers_and_switches_are_those_of_the_project_around_us(tmp_path, saved):
     projects = {
         f"{tmp_path}/app": {"mcpServers": {"own": RUN}, "disabledMcpServers": ["shared", "b"]},
         f"{tmp_path}/app/notebooks": {"mcpServers": {}, "hasTrustDialogAccepted": True},
         f"{tmp_path}/other": {"mcpServers": {"foreign": RUN}},
     }
-    user = saved(tmp_path / ".claude.json", {"mcpServers": {"shared": RUN}, "projects": projects})
-    found = Config.read(user, None).entries
-    assert {name: entry.is_disabled for name, entry in found.items()} == {"shared": True, "own": False}
-    assert found["own"].settings(60).target.cwd == f"{tmp_path}/app"
+    user = saved(".claude.json", {"mcpServers": {"shared": RUN}, "projects": projects})
+    assert list(connect(config=user)) == ["own"]
+    assert tools.own.read()["cwd"] == f"{tmp_path}/app"
 
-    saved(tmp_path / "app/.claude/settings.local.json", {"disabledMcpjsonServers": ["c"]})
-    found = Config.read(saved(tmp_path / "app/.mcp.json", dict.fromkeys("abc", RUN)), None).entries
-    assert [entry.is_disabled for entry in found.values()] == [False, True, True]
+    saved("app/.claude/settings.local.json", {"disabledMcpjsonServers": ["c"]})
+    assert list(connect(config=saved("app/.mcp.json", dict.fromkeys("abc", RUN)))) == ["a"]
 
 
-@pytest.mark.parametrize(
-    ("entry", "expected"),
-    [
-        (
-            {"command": "~/bin/maps", "args": ["~", "~/a", "~b", "--c=~/d"]},
-            "HOME/bin/maps HOME HOME/a ~b --c=~/d",
-        ),
-        ({"command": "ssh", "args": ["host", "~/maps"]}, "ssh host ~/maps"),
-    ],
-)
-def test_a_leading_tilde_is_the_home_folder_of_this_machine(tmp_path, entry, expected):
-    argv = Config({"mcpServers": {"m": entry}}, None, None).entries["m"].settings(60).target.argv
-    assert " ".join(argv).replace(str(tmp_path), "HOME") == expected
+def test_a_leading_tilde_is_the_home_folder(tmp_path):
+    connect(config={"mcpServers": {"m": ENTRY | {"args": [*ENTRY["args"], "~", "~/a", "~b", "--c=~/d"]}}})
+    assert tools.m.read()["args"] == [str(tmp_path), f"{tmp_path}/a", "~b", "--c=~/d"]
+
+
+def test_a_tilde_in_a_command_for_another_machine_is_left_to_it():
+    assert with_home(["ssh", "host", "~/maps"]) == ("ssh", "host", "~/maps")
 
 
 @pytest.mark.parametrize(

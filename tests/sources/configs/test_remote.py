@@ -1,0 +1,56 @@
+"""What a config's URL is sent."""
+
+import pytest
+
+from mcp_notebook import ConnectError, connect
+from tests.support.http_servers import UnrulyHandler, unruly_http
+
+KEY = "key-from-the-environment"
+
+
+class Noting(UnrulyHandler):
+    def do_POST(self):
+        self.server.seen.append(self.headers)
+        super().do_POST()
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setenv("MAP_KEY", KEY)
+    with unruly_http("old", handler=Noting, seen=[]) as running:
+        yield running
+
+
+@pytest.mark.parametrize(
+    ("under", "entry", "sent"),
+    [
+        ("mcpServers", {"headers": {"X-Key": "${MAP_KEY}"}, "env": {"MAP_KEY": "its own"}}, "its own"),
+        ("mcpServers", {"requestOptions": {"headers": {"X-Key": "${MAP_KEY}"}}}, KEY),
+        ("mcp_servers", {"env_http_headers": {"X-Key": "MAP_KEY"}}, KEY),
+        ("mcp_servers", {"env_http_headers": {"X-Key": "UNSET"}}, None),
+        ("extensions", {"headers": {"X-Key": "${MAP_KEY}"}, "env_keys": ["MAP_KEY"]}, KEY),
+        ("extensions", {"headers": {"X-Key": "$A$MAP_KEY"}, "envs": {"A": "a"}}, "a$MAP_KEY"),
+    ],
+)
+def test_each_clients_headers_are_sent(server, under, entry, sent):
+    connect(config={under: {"m": {"url": server.url} | entry}})
+    assert {headers["X-Key"] for headers in server.seen} == {sent}
+
+
+@pytest.mark.parametrize(
+    ("entry", "key"),
+    [
+        ({"apiKey": KEY}, "apiKey"),
+        ({"auth": KEY}, "auth"),
+        ({"auth": {"type": "bearer", "token": KEY}}, "token"),
+        ({"authProviderType": "google_credentials"}, "authProviderType"),
+        ({"requestOptions": {"clientCertificate": {"cert": "me.pem"}}}, "clientCertificate"),
+        ({"requestOptions": {"proxy": "http://127.0.0.1:1"}}, "proxy"),
+        ({"oauth_resource": "urn:other"}, "oauth_resource"),
+        ({"oauth": {"clientId": "me", "clientSecret": KEY, "tokenUrl": "http://127.0.0.1:1"}}, "tokenUrl"),
+    ],
+)
+def test_credentials_that_we_cannot_use_are_refused_before_anything_is_sent(server, entry, key):
+    with pytest.raises(ConnectError, match=f'"{key}".*not started') as raised:
+        connect(config={"mcpServers": {"m": {"url": server.url} | entry}})
+    assert (server.seen, KEY in str(raised.value)) == ([], False)
