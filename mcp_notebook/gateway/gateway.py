@@ -44,7 +44,7 @@ class Gateway:
             raise UsageError(f"The gateway cannot listen on port {port}: {error}. Choose another.") from error
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port, secret = listener.getsockname()[1], secrets.token_hex(16)
-        masking.add_secret(secret)
+        masking.add_secret(secret, "gateway")
         self.url = f"http://127.0.0.1:{port}/{secret}"
         divert_library_logs()
         config = uvicorn.Config(

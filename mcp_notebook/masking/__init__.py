@@ -13,7 +13,6 @@ in front of a `/` afterwards would end a comment.
 """
 
 from mcp_notebook.masking.active import (
-    KNOWN,
     activate,
     add_secret,
     clip,
@@ -34,7 +33,6 @@ from mcp_notebook.masking.recognising import is_sensitive
 from mcp_notebook.masking.redactor import Masker, Redactor
 
 __all__ = [
-    "KNOWN",
     "MASK",
     "Masker",
     "Redactor",

@@ -17,7 +17,7 @@ def current() -> Redactor:
 def activate(redactor: Redactor) -> Redactor:
     """Use this one from now on. It takes over the secrets that were given before its session was made."""
     global _active
-    redactor.learn((label.partition("#")[0], secret) for secret, label in _active.labels.items())
+    redactor.learn(_active.secrets)
     _active = redactor
     return redactor
 
@@ -75,12 +75,3 @@ def clip(text: str, limit: int) -> str:
 def sealed(value: Any) -> Any:
     """A finished view or message, without the secrets that cannot be a word of its markup or its code."""
     return _active.views.json(value, "code")
-
-
-class _Known:
-    @property
-    def spellings(self) -> object:
-        return _active.labels
-
-
-KNOWN = _Known()

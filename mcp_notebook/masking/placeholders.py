@@ -1,9 +1,10 @@
-"""What stands for a secret in a file: `***<GITHUB_TOKEN>`.
+"""What stands for a secret in a file: `***<D29E33>`.
 
-It is the name that the secret was given under, and nothing is derived from the value. So it helps nobody to
-guess a password, and it is the same for a colleague who has another token.
+The digits are a digest of the name that the secret was given under, and nothing is derived from its value.
+So they help nobody to guess a password, and are the same for a colleague who has another token.
 """
 
+import hashlib
 import json
 import re
 from collections.abc import Callable
@@ -13,13 +14,14 @@ from mcp_notebook.masking.json_strings import map_strings
 
 MASK = "***"
 
-_PLACEHOLDER = re.compile(r"\*\*\*(?:<(?P<label>(?P<name>[A-Z\d_]+)(?:#\d+)?)(?P<piece>\[\d+:\d+\])?>)?")
+_PLACEHOLDER = re.compile(r"\*\*\*(?:<(?P<label>(?P<name>[A-Z\d]+)(?:#\d+)?)(?P<piece>\[\d+:\d+\])?>)?")
 """A bare mask counts too, since older files hold those."""
 
 
 def label_for(name: str, taken: set[str]) -> str:
-    """`--api-key` gives `API_KEY`, and for a second value `API_KEY#2`."""
-    label = "_".join(re.findall(r"[A-Z\d]+", name.upper())) or "SECRET"
+    """`--api-key` and `API_KEY` give the same label. A second value under one name has `#2` after it."""
+    spelling = "_".join(re.findall(r"[A-Z\d]+", name.upper()))
+    label = hashlib.sha256(spelling.encode()).hexdigest()[:6].upper()
     count = sum(other.partition("#")[0] == label for other in taken)
     return f"{label}#{count + 1}" if count else label
 

@@ -83,8 +83,9 @@ class Redactor:
         self.clear()
 
     def clear(self) -> None:
-        self.labels: dict[str, str] = {}
-        """Each secret, with the label in its placeholder. Replaced, never changed."""
+        self.secrets: tuple[Named, ...] = ()
+        self._labels: dict[str, str] = {}
+        """For each secret, what its placeholder holds. Replaced, never changed."""
         self._spellings: dict[str, str] = {}
         self._random: dict[str, str] = {}
         self._in_names: frozenset[str] = frozenset()
@@ -94,7 +95,7 @@ class Redactor:
     @property
     def version(self) -> int:
         """Grows with each new secret."""
-        return len(self.labels)
+        return len(self._labels)
 
     def add(self, secret: str, name: str = "") -> None:
         """Hide this value from now on: as it is, line by line, and as a URL spells it."""
@@ -108,7 +109,8 @@ class Redactor:
             )
             self._spellings = dict.fromkeys(filter(is_long_enough, spellings), secret) | self._spellings
             self._random = dict.fromkeys(random_parts(secret, is_secret=True), secret) | self._random
-            self._rebuild({secret: label_for(name, set(self.labels.values()))})
+            self.secrets += ((name, secret),)
+            self._rebuild({secret: label_for(name, set(self._labels.values()))})
         for listener in self._listeners:
             listener()
 
@@ -121,7 +123,7 @@ class Redactor:
 
     def spare(self, names: Iterable[str]) -> None:
         """Leave these names alone if they hold a made-up secret, such as the password `postgres`."""
-        made_up = {secret: secret.lower() for secret in self.labels if secret not in self._random.values()}
+        made_up = {secret: secret.lower() for secret in self._labels if secret not in self._random.values()}
         if not made_up:
             return
         met = [
@@ -141,10 +143,10 @@ class Redactor:
         return any(found.secret in self._random.values() for found in self.views.finder.find(name, "name"))
 
     def _rebuild(self, added: Mapping[str, str] = {}) -> None:
-        finder, labels = Finder(self._spellings, self._random, self._in_names), {**self.labels, **added}
+        finder, labels = Finder(self._spellings, self._random, self._in_names), {**self._labels, **added}
         self.views = Masker(finder, self._names, lambda _: MASK)
         self.files = Masker(finder, self._names, lambda found: placeholder(labels[found.secret], found.piece))
-        self.labels = labels  # last, so that whoever sees the new version masks with it
+        self._labels = labels  # last, so that whoever sees the new version masks with it
 
     def subscribe(self, listener: Callable[[], None]) -> Callable[[], None]:
         """Call `listener` after each new secret, on the thread that added it. Returns the way to stop."""
@@ -161,12 +163,12 @@ class Redactor:
 
     def restore(self, value: Any) -> Any:
         """A JSON value from a file, with our own secrets in the place of their placeholders."""
-        secrets = {placeholder(label): secret for secret, label in self.labels.items()}
+        secrets = {placeholder(label): secret for secret, label in self._labels.items()}
         return with_placeholders(value, lambda match: secrets.get(match[0], match[0]))
 
     def may_stand_for(self, recorded: Any, asked: Any) -> bool:
         """Whether two values that differ only in their placeholders can mean the same secrets."""
-        ours = set(self.labels.values())
+        ours = set(self._labels.values())
         return all(
             old[0] in (MASK, new[0])
             or (old["label"] not in ours and old.group("name", "piece") == new.group("name", "piece"))

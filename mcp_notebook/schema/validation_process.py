@@ -14,7 +14,7 @@ from functools import lru_cache
 from typing import IO, cast
 
 from mcp_notebook.errors import SchemaError, ValidationIssue
-from mcp_notebook.masking import add_secret, current
+from mcp_notebook.masking import current
 from mcp_notebook.schema.validation import Validator
 from mcp_notebook.text.values import Json
 
@@ -56,7 +56,7 @@ class ValidationProcess:
     def _ask(self, validator: Validator, pointer: str | None, value: Json) -> Json:
         try:
             # With the secrets, since an issue quotes the start of a value, and must mask it first.
-            job = marshal.dumps((validator.text, validator.postponed, [*current().labels], pointer, value))
+            job = marshal.dumps((validator.text, validator.postponed, current().secrets, pointer, value))
         except ValueError as error:
             raise SchemaError("The value is nested too deeply to be checked.") from error
         seconds = SECONDS + SECONDS_PER_MEGABYTE * len(job) / 1e6
@@ -117,8 +117,7 @@ def _serve() -> None:
         _limit_memory(MOST_MEMORY + MEMORY_PER_BYTE * len(job))
         faulthandler.dump_traceback_later(seconds, exit=True)  # a timer that needs no interpreter lock
         text, postponed, secrets, pointer, value = marshal.loads(job)
-        for secret in secrets:
-            add_secret(secret)
+        current().learn(secrets)
         validator = validator_of(text, postponed)
         try:
             if pointer is None:

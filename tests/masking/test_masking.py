@@ -8,7 +8,7 @@ import pytest
 from IPython.lib.pretty import pretty
 from nbclient import NotebookClient
 
-from mcp_notebook import InvalidArguments, connect, declarations, masking, servers, tools
+from mcp_notebook import InvalidArguments, connect, declarations, disconnect, masking, servers, tools
 from mcp_notebook.client.request_context import Elicitation
 from mcp_notebook.session.elicitation import ElicitationPrompt
 from tests.support.http_servers import unruly_http
@@ -190,3 +190,19 @@ def test_an_answer_is_a_secret_only_if_its_field_says_so(field, shown):
     question = Elicitation(server="s", message="Say", schema=obj([field], **{field: STRING}), url=None)
     assert ElicitationPrompt(question, lambda *_: "authentication").hold() == {field: "authentication"}
     assert masking.mask("3 pages on authentication") == f"3 pages on {shown}"
+
+
+def test_a_colleague_replays_a_choice_that_holds_their_own_password(tmp_path):
+    file, address = tmp_path / "run.json", "postgres://app:{}@db.example/shop"
+    with unruly_http("old") as server:
+        ours = address.format("Zq7-hunter2-Zq7")
+        server.unruly.tools[0]["inputSchema"] = obj(database={"enum": [ours, "sqlite://"]}, n={})
+        masking.note_value("DATABASE_URL", ours)
+        connect("s", server.url, record=file)
+        tools.s.echo(database=ours, n=1)
+        disconnect()
+    assert "hunter2" not in file.read_text()
+    masking.current().clear()
+    masking.note_value("DATABASE_URL", theirs := address.format("another-password-7"))
+    connect("s", file)
+    assert tools.s.echo(database=theirs, n=1)["n"] == 1

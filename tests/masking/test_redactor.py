@@ -86,7 +86,7 @@ def test_in_a_file_each_secret_has_its_own_placeholder():
     redactor = knowing(TOKEN=TOKEN, PASSWORD="password")
     redactor.add(OTHER, "TOKEN")
     stored = redactor.for_file([TOKEN, OTHER, "password", TOKEN[:20]])
-    assert stored == ["***<TOKEN>", "***<TOKEN#2>", "***<PASSWORD>", "***<TOKEN[0:20]>"]
+    assert stored == ["***<F98103>", "***<F98103#2>", "***<0BE64A>", "***<F98103[0:20]>"]
     assert redactor.for_file(stored) == stored
     assert masking.unnamed(stored) == ["***"] * 4
     assert redactor.restore(stored[:3]) == [TOKEN, OTHER, "password"]
@@ -98,10 +98,17 @@ def test_a_placeholder_is_the_same_for_a_colleague_with_another_token():
 
 @pytest.mark.parametrize(
     ("recorded", "fits"),
-    [("***<A>", True), ("***", True), ("***<A#2>", True), ("***<B>", False), ("***<C>", False)],
+    [
+        ("***<559AEA>", True),
+        ("***", True),
+        ("***<559AEA#2>", True),
+        ("***<DF7E70>", False),
+        ("***<6B23C0>", False),
+    ],
 )
 def test_which_recorded_placeholders_may_stand_for_a_secret(recorded, fits):
-    assert knowing(A=TOKEN, B=OTHER).may_stand_for({"key": recorded}, {"key": "***<A>"}) == fits
+    # 559AEA stands for A, DF7E70 for B, and 6B23C0 for a name that is not known here.
+    assert knowing(A=TOKEN, B=OTHER).may_stand_for({"key": recorded}, {"key": "***<559AEA>"}) == fits
 
 
 def test_a_listener_hears_of_each_new_secret_once_it_is_masked():
@@ -111,7 +118,7 @@ def test_a_listener_hears_of_each_new_secret_once_it_is_masked():
     redactor.add(TOKEN, "AGAIN")
     unsubscribe()
     redactor.add(OTHER)
-    assert heard == ["***<TOKEN>"]
+    assert heard == ["***<F98103>"]
 
 
 def test_errors_warnings_and_views_mask_what_their_makers_did_not():
