@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from mcp_notebook import masking
 from mcp_notebook.masking import Masker
-from mcp_notebook.masking.json_strings import map_strings
+from mcp_notebook.masking.json_strings import replace_strings
 from mcp_notebook.schema import keywords
 from mcp_notebook.text.values import Json
 
@@ -57,7 +57,7 @@ class MaskedChoices:
         """With the server's own choice for each masked one. Two that look alike stay, and fail validation."""
         counts = Counter(shown for shown, _ in self._pairs)
         served = {shown: choice for shown, choice in self._pairs if counts[shown] == 1}
-        return map_strings(value, lambda text: served.get(text, text), str) if served else value
+        return replace_strings(value, served, {})
 
 
 def names_in(definition: Json) -> Iterator[str]:

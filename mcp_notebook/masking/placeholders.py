@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from mcp_notebook.masking.json_strings import map_strings
+from mcp_notebook.masking.json_strings import replace_strings, strings_in
 
 MASK = "***"
 
@@ -40,10 +40,9 @@ def unnamed(value: Any) -> Any:
 
 
 def with_placeholders(value: Any, replacement: Callable[[re.Match[str]], str]) -> Any:
-    def replaced(text: str) -> str:
-        return _PLACEHOLDER.sub(replacement, text) if MASK in text else text
-
-    return map_strings(value, replaced, replaced)
+    strings, keys = strings_in(value)
+    replaced = {text: _PLACEHOLDER.sub(replacement, text) for text in (*strings, *keys) if MASK in text}
+    return replace_strings(value, replaced, replaced)
 
 
 def placeholders_in(value: Any) -> list[re.Match[str]]:

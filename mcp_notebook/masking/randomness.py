@@ -15,7 +15,7 @@ _UNPRONOUNCEABLE = re.compile(
 )
 _SHORT_WORDS = frozenset({"ai", "db", "id", "in", "is", "my", "of", "on", "to", "us"})
 _VOWEL = re.compile("[aeiouy]", re.IGNORECASE)
-_SIGNS_OF_A_PASSWORD = tuple(map(re.compile, ("[a-z]", "[A-Z]", r"\d", r"[!#$%&*?^].*[!#$%&*?^]")))
+_SIGNS_OF_A_PASSWORD = tuple(map(re.compile, ("[a-z]", "[A-Z]", r"\d", r"[^\w./:@,=+-].*[^\w./:@,=+-]")))
 _ODD = re.compile(r"[A-Za-z\d]{16}|[^\w./@-].*[^\w./@-]")
 _UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
 _HOST = r"(?:[a-z\d-]+\.)+[a-z]{2,12}"

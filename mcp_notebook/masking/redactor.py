@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from mcp_notebook.masking.finder import Finder, Found, Reading
-from mcp_notebook.masking.json_strings import map_strings, strings_in
+from mcp_notebook.masking.json_strings import replace_strings, strings_in
 from mcp_notebook.masking.placeholders import MASK, label_for, placeholder, placeholders_in, with_placeholders
 from mcp_notebook.masking.randomness import random_parts
 from mcp_notebook.masking.recognising import SHORTEST_SECRET, Named, is_long_enough
@@ -45,19 +45,15 @@ class Masker:
         """A JSON value, copied if need be. Its keys are read as names."""
         if not self.finder.margin:
             return value
-        suspects = self._suspects(strings_in(value))
+        strings, keys = strings_in(value)
+        return replace_strings(value, self._changed(strings, reading), self._changed(keys, "name"))
 
-        def masked(reading: Reading) -> Callable[[str], str]:
-            return lambda text: self.text(text, reading) if text in suspects else text
-
-        return map_strings(value, masked(reading), masked("name")) if suspects else value
-
-    def _suspects(self, texts: list[str]) -> set[str]:
-        """Those that may hold a secret. One search of many short texts is far quicker than one of each."""
-        if len(texts) < _BATCH:
-            return set(texts)
-        batches = (texts[at : at + _BATCH] for at in range(0, len(texts), _BATCH))
-        return {text for batch in batches if self.finder.suspects("\n".join(batch)) for text in batch}
+    def _changed(self, texts: list[str], reading: Reading) -> dict[str, str]:
+        """Each text that masking changes. One search of many short texts is far quicker than one of each."""
+        if len(texts) > _BATCH:
+            batches = (texts[at : at + _BATCH] for at in range(0, len(texts), _BATCH))
+            texts = [text for batch in batches if self.finder.suspects("\n".join(batch)) for text in batch]
+        return {text: masked for text in texts if (masked := self.text(text, reading)) != text}
 
     def cut(self, text: str, limit: int, reading: Reading) -> str:
         """Masking comes first, or the cut could split a secret and leave its start."""
