@@ -23,7 +23,7 @@ def activate(redactor: Redactor) -> Redactor:
 
 
 def add_secret(secret: str, name: str = "") -> None:
-    """Hide a value, whatever it looks like. `name` goes into its placeholder in files."""
+    """Hide a value, whatever it looks like. `name` decides its placeholder in files."""
     _active.add(secret, name)
 
 

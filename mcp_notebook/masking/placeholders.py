@@ -1,29 +1,39 @@
 """What stands for a secret in a file: `***<D29E33>`.
 
-The digits are a digest of the name that the secret was given under, and nothing is derived from its value.
-So they help nobody to guess a password, and are the same for a colleague who has another token.
+The digits are a digest of the name that the secret was given under. So they help nobody to guess a password,
+and are the same for a colleague who has another token.
 """
 
 import hashlib
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
+from itertools import chain, count
 from typing import Any
 
 from mcp_notebook.masking.json_strings import replace_strings, strings_in
+from mcp_notebook.masking.randomness import random_parts
 
 MASK = "***"
+
+_SHORTEST_UNGUESSABLE = 20
 
 _PLACEHOLDER = re.compile(r"\*\*\*(?:<(?P<label>(?P<name>[A-Z\d]+)(?:#\d+)?)(?P<piece>\[\d+:\d+\])?>)?")
 """A bare mask counts too, since older files hold those."""
 
 
-def label_for(name: str, taken: set[str]) -> str:
+def label_for(name: str, secret: str, taken: Container[str]) -> str:
     """`--api-key` and `API_KEY` give the same label. A second value under one name has `#2` after it."""
-    spelling = "_".join(re.findall(r"[A-Z\d]+", name.upper()))
-    label = hashlib.sha256(spelling.encode()).hexdigest()[:6].upper()
-    count = sum(other.partition("#")[0] == label for other in taken)
-    return f"{label}#{count + 1}" if count else label
+    label = _digest("_".join(re.findall(r"[A-Z\d]+", name.upper())))[:6].upper()
+    # Tokens passed as arguments have no name, and may come in another order at replay.
+    if not name and len(secret) >= _SHORTEST_UNGUESSABLE and random_parts(secret) == [secret]:
+        return f"{label}#{int(_digest(secret)[:8], 16)}"
+    numbered = (f"{label}#{number}" for number in count(2))
+    return next(each for each in chain([label], numbered) if each not in taken)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
 def placeholder(label: str, piece: range | None = None) -> str:

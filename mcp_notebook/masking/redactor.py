@@ -106,7 +106,7 @@ class Redactor:
             self._spellings = dict.fromkeys(filter(is_long_enough, spellings), secret) | self._spellings
             self._random = dict.fromkeys(random_parts(secret, is_secret=True), secret) | self._random
             self.secrets += ((name, secret),)
-            self._rebuild({secret: label_for(name, set(self._labels.values()))})
+            self._rebuild({secret: label_for(name, secret, set(self._labels.values()))})
         for listener in self._listeners:
             listener()
 

@@ -92,6 +92,18 @@ def test_in_a_file_each_secret_has_its_own_placeholder():
     assert redactor.restore(stored[:3]) == [TOKEN, OTHER, "password"]
 
 
+def test_tokens_without_a_name_keep_their_placeholders_in_any_order_and_a_password_gives_nothing_away():
+    def stored(*secrets):
+        redactor = Redactor()
+        redactor.learn(("", secret) for secret in secrets)
+        return redactor.for_file(list(secrets))
+
+    first, second = stored(TOKEN, OTHER)
+    assert first != second
+    assert stored(OTHER, TOKEN) == [second, first]
+    assert stored("correct-horse-9") == stored("Tr0ub4dor&3")
+
+
 def test_a_placeholder_is_the_same_for_a_colleague_with_another_token():
     assert knowing(TOKEN=TOKEN).for_file(TOKEN) == knowing(KEY=TOKEN, TOKEN=OTHER).for_file(OTHER)
 
