@@ -7,13 +7,13 @@ import sys
 import pytest
 
 from mcp_notebook import ConnectError, ToolError, connect, servers, tools
-from mcp_notebook.api.default import session
 from mcp_notebook.errors import UsageError
 from mcp_notebook.snapshots import snapshot
 from mcp_notebook.snapshots.calls import RecordedCall
 from mcp_notebook.snapshots.snapshot import Snapshot
+from tests.support.scripted import result, scripted_over
 from tests.support.shop_server import shop_object
-from tests.support.tools import unruly
+from tests.support.tools import obj, unruly
 
 
 @pytest.fixture
@@ -90,7 +90,7 @@ def test_the_same_line_replays_tools_resources_and_prompts_with_no_server(file, 
 
 def test_a_config_is_not_needed_for_a_replay(file, monkeypatch):
     snapshot.write(Snapshot({}, [{"name": "t", "inputSchema": {}}]), file)
-    monkeypatch.setattr(session, "replay", True)
+    monkeypatch.setenv("MCP_NOTEBOOK_REPLAY", "1")
     connect("a", config="no-such-config.json", record=file)
     connect(config={"mcpServers": {"b": {"command": "${NOT_SET}"}}}, record=file)
     assert (list(tools.a), list(tools.b)) == (["t"], ["t"])
@@ -148,3 +148,19 @@ def test_recording_goes_on_in_a_file_that_an_editor_saved_again(file):
     file.write_bytes(file.read_text().replace("\n", "\r\n").encode("utf-16"))
     tools.u.echo(n=2)
     assert stored(file) == [{"n": 1}, {"n": 2}]
+
+
+@pytest.mark.filterwarnings("ignore:The result of tools.s.open")  # on replay it holds a placeholder
+def test_a_secret_inside_a_choice_is_valid_live_and_on_replay_and_is_not_stored(file, monkeypatch):
+    address = "postgres://app:Zq7-hunter2-Zq7@db.example/shop"
+    choice = obj(database={"enum": [address]})
+    with scripted_over("stdio") as server:
+        server.tools = [{"name": "open", "inputSchema": choice, "outputSchema": choice}]
+        server.answers["tools/call"] = lambda params: result(
+            content=[], structuredContent=params["arguments"]
+        )
+        connect("s", server.source, env={"DATABASE_URL": address}, record=file)
+        assert tools.s.open(database=address).warnings == ()
+    monkeypatch.setenv("MCP_NOTEBOOK_REPLAY", "1")
+    connect("s", server.source, env={"DATABASE_URL": address}, record=file)
+    assert (tools.s.open(database=address).replayed, "hunter2" in file.read_text()) == (True, False)
