@@ -249,7 +249,7 @@ def test_resuming_makes_only_the_calls_that_have_not_succeeded(server, file):
 
 
 def test_resuming_needs_a_recording_of_the_same_server(server, file):
-    with pytest.raises(UsageError, match="--resume needs --record"):
+    with pytest.raises(UsageError, match="needs record="):
         connect("s", server.source, resume=True)
     run(server, file, "a")
     before = file.read_bytes()

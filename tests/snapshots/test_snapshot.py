@@ -109,7 +109,7 @@ def test_calls_are_saved_only_on_request_and_never_the_way_in(tmp_path):
 
 def test_another_file_is_not_overwritten_without_force(github, tmp_path):
     (path := tmp_path / "mine.json").write_text('{"mine": true}')
-    with pytest.raises(UsageError, match="--force"):
+    with pytest.raises(UsageError, match="force=True"):
         save("github", path)
     assert path.read_text() == '{"mine": true}'
     save("github", path, force=True)
