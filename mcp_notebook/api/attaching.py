@@ -102,10 +102,7 @@ def attach_config(
         entries = config.named(names) if names else list(config.entries.values())
     outcomes = Outcomes(config, skipped=[] if entries else ["The config lists no servers."])
     for entry in entries[:]:
-        if not entry.is_launchable or (entry.is_disabled and not names):
-            why = (
-                "is disabled. Name it to start it anyway" if entry.is_launchable else "has no command or URL"
-            )
+        if why := entry.reason_to_skip(is_named=bool(names)):
             outcomes.skipped.append(f"Skipped {entry.name}: it {why}.")
             entries.remove(entry)
     if options.record and len(entries) > 1:

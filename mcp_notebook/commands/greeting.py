@@ -43,7 +43,10 @@ def known_configs() -> View:
         except UsageError as error:
             rows.append((str(path), str(error)))
         else:
-            names = (f"{entry.name} (disabled)" if entry.is_disabled else entry.name for entry in entries)
+            names = (
+                entry.name + (" (denied)" if entry.denied_by else " (disabled)" if entry.is_disabled else "")
+                for entry in entries
+            )
             rows.append((str(path), ", ".join(names) or "none"))
     if not rows:
         return remark("No client's config is in its usual place. Name one with --config FILE.")

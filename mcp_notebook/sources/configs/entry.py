@@ -1,14 +1,16 @@
 """One server's entry in a config, turned to its settings."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from mcp_notebook.client.addresses import Command
+from mcp_notebook.client.addresses import Command, Url
 from mcp_notebook.client.locations import command_words, with_home
 from mcp_notebook.client.settings import EnvFile, ServerSettings
 from mcp_notebook.errors import UsageError
 from mcp_notebook.sources.configs.fields import Fields, flattened, is_launchable
 from mcp_notebook.sources.configs.formats import ClientFormat
+from mcp_notebook.sources.configs.headers_helper import run_headers_helper
 from mcp_notebook.sources.configs.remote import remote_target
 from mcp_notebook.sources.configs.server_rules import Layers, Restrictions, at
 from mcp_notebook.sources.configs.tool_rules import tool_filters
@@ -43,8 +45,16 @@ class Entry:
         self._layers = Layers(layers)
         self._restrictions = Restrictions(name, self._fields.entry, self._layers)
         self.denied_by = self._restrictions.denied_by
-        self.is_disabled = self._restrictions.is_disabled or self.denied_by is not None
+        self.is_disabled = self._restrictions.is_disabled
         self.is_launchable = is_launchable(entry)
+
+    def reason_to_skip(self, *, is_named: bool) -> str | None:
+        """Follows the word "it". A denied server that is named is not skipped: `settings` refuses it."""
+        if not self.is_launchable:
+            return "has no command or URL"
+        if self.denied_by and not is_named:
+            return f'is denied by "{self.denied_by}" in its client\'s settings'
+        return "is disabled. Name it to start it anyway" if self.is_disabled and not is_named else None
 
     def settings(self, default_timeout: float) -> ServerSettings:
         """Reads variables and files, and may ask the user. Raises if the server must not start."""
@@ -57,13 +67,21 @@ class Entry:
         self._restrictions.check_target(target)
         return ServerSettings(
             self.name,
-            target,
+            self._with_helper_headers(target) if isinstance(target, Url) else target,
             timeout=self._seconds(_CALL_TIMEOUTS) or self._plain_timeout() or default_timeout,
             start_timeout=self._seconds(_START_TIMEOUTS),
             include=include,
             exclude=exclude,
             env_file=env_file,
         )
+
+    def _with_helper_headers(self, target: Url) -> Url:
+        if not (command := self._fields.get("headers_helper", str)):
+            return target
+        printed = run_headers_helper(command, self.name, target.url, self._project)
+        overridden = {name.lower() for name in printed}
+        kept = {name: value for name, value in target.headers.items() if name.lower() not in overridden}
+        return replace(target, headers=kept | printed)
 
     def _seconds(self, units: dict[str, float]) -> float | None:
         for path, unit in units.items():

@@ -61,7 +61,7 @@ def _sign_in(fields: Fields, layers: Layers, url: str) -> JsonObject:
     if not (setting(given, "callback_port", int) or setting(given, "redirect_uri", str)):
         given |= {key: value for key in _CODEX_DEFAULTS for value in layers.values(key)}
     _check_discovery_suffices(given, url)
-    for key in (*KEYS["redirect_uri"], *KEYS["headers_helper"], *KEYS["ca_file"]):
+    for key in (*KEYS["redirect_uri"], *KEYS["ca_file"]):
         if given.get(key):
             raise unsupported(f'sets "{key}"')
     if not 0 <= (port := setting(given, "callback_port", int)) < 2**16:

@@ -9,6 +9,7 @@ from mcp_notebook import masking
 from mcp_notebook.client.locations import expand_home
 from mcp_notebook.errors import UsageError
 from mcp_notebook.sources.configs.formats import Syntax
+from mcp_notebook.text.doors import by_door
 from mcp_notebook.text.env_file import BRACED, parse_env
 from mcp_notebook.text.files import read_text
 from mcp_notebook.text.values import Json, JsonObject
@@ -28,7 +29,8 @@ _PATTERNS: dict[Syntax, str] = {
 
 def from_environment(name: str) -> str:
     if (value := variable_if_set(name)) is None:
-        raise UsageError(f"The environment variable {name} is not set. Set it, as with %env, and try again.")
+        how = by_door("in os.environ", "with %env", "in your shell")
+        raise UsageError(f"The environment variable {name} is not set. Set it {how}, and try again.")
     return value
 
 

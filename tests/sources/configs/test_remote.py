@@ -54,3 +54,28 @@ def test_credentials_that_we_cannot_use_are_refused_before_anything_is_sent(serv
     with pytest.raises(ConnectError, match=f'"{key}".*not started') as raised:
         connect(config={"mcpServers": {"m": {"url": server.url} | entry}})
     assert (server.seen, KEY in str(raised.value)) == ([], False)
+
+
+def test_a_headers_helper_is_told_its_server_and_overrides_static_headers(server):
+    helper = """printf '{"x-key": "%s %s"}' $CLAUDE_CODE_MCP_SERVER_NAME $CLAUDE_CODE_MCP_SERVER_URL"""
+    entry = {"url": server.url, "headers": {"X-Key": "static", "X-Team": "maps"}, "headersHelper": helper}
+    connect(config={"mcpServers": {"m": entry}})
+    sent = {(*headers.get_all("X-Key"), headers["X-Team"]) for headers in server.seen}
+    assert sent == {(f"m {server.url}", "maps")}
+
+
+@pytest.mark.parametrize(
+    ("helper", "message"),
+    [("echo $MAP_KEY", "must print a JSON object"), ("echo no login >&2; exit 3", "status 3. no login")],
+)
+def test_a_headers_helper_that_fails_stops_its_server(server, helper, message):
+    with pytest.raises(ConnectError, match=message) as raised:
+        connect(config={"mcpServers": {"m": {"url": server.url, "headersHelper": helper}}})
+    assert (server.seen, KEY in str(raised.value)) == ([], False)
+
+
+def test_a_denied_servers_headers_helper_is_not_run(server, tmp_path):
+    entry = {"url": server.url, "headersHelper": "touch ran"}
+    with pytest.raises(ConnectError, match="denied"):
+        connect(config={"mcpServers": {"m": entry}, "deniedMcpServers": [{"serverUrl": server.url}]})
+    assert not (tmp_path / "ran").exists()
