@@ -170,15 +170,22 @@ def _rejection_error(message: str, context: RequestContext) -> ConnectError:
     return error
 
 
+def is_transient(failure: Exception) -> bool:
+    """Whether a later try may succeed."""
+    match failure:
+        case HttpRefusal():
+            return failure.status in (408, 429) or failure.status >= 500
+        case SignInFailed():
+            return failure.is_transient
+        case Unreachable() | Broken() | NotSent() | TimeoutError():
+            return not (_tls_error(failure) or isinstance(failure, UnreadableCertificates))
+    return False
+
+
 def _with_retry_hints(error: E, failure: Exception) -> E:
-    """Set `is_transient` and `retry_after`."""
+    error.is_transient = is_transient(failure)
     if isinstance(failure, HttpRefusal):
-        error.is_transient = failure.status in (408, 429) or failure.status >= 500
         error.retry_after = _seconds_in(failure.headers.get("retry-after", ""))
-    elif isinstance(failure, SignInFailed):
-        error.is_transient = failure.is_transient
-    elif isinstance(failure, Unreachable | Broken | NotSent | TimeoutError):
-        error.is_transient = not (_tls_error(failure) or isinstance(failure, UnreadableCertificates))
     return error
 
 

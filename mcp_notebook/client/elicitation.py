@@ -10,6 +10,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
 from mcp_notebook.client.failures import METHOD_NOT_FOUND, ErrorAnswer, Unusable
+from mcp_notebook.client.framing import object_or_empty
 from mcp_notebook.client.request_context import Answer, Elicitation, RequestContext, RequestEnded
 from mcp_notebook.text.values import Json, JsonObject
 
@@ -26,18 +27,18 @@ class Responder:
             self.capabilities["roots"] = {}
 
     async def answer_request(
-        self, method: Json, params: JsonObject, askers: list[RequestContext]
+        self, method: Json, params: JsonObject, causes: list[RequestContext]
     ) -> JsonObject:
-        """`askers` are the requests of ours that may have led to it, the likeliest first."""
+        """`causes` are the requests of ours that may have led to it, the likeliest first."""
         if method == "ping":
             return {}
         if method == "roots/list":
             return {"roots": [{"uri": root.as_uri(), "name": root.name} for root in self._roots]}
         if method == "elicitation/create":
-            return await self._ask(params, askers)
+            return await self._ask(params, causes)
         raise ErrorAnswer(METHOD_NOT_FOUND, f"mcp-notebook does not support {method}")
 
-    async def _ask(self, params: JsonObject, askers: list[RequestContext]) -> JsonObject:
+    async def _ask(self, params: JsonObject, causes: list[RequestContext]) -> JsonObject:
         schema, url = params.get("requestedSchema"), params.get("url")
         question = Elicitation(
             self._server,
@@ -45,12 +46,12 @@ class Responder:
             schema if isinstance(schema, dict) else None,
             url if isinstance(url, str) else None,
         )
-        for context in askers:
-            with contextlib.suppress(RequestEnded):  # then it was another's question, or is nobody's now
+        for context in causes:
+            with contextlib.suppress(RequestEnded):  # then it may belong to the next
                 answer = await context.waiting_for(context.handler.answer(question))
                 context.answers.append(sent := _as_sent(answer, question))
                 return sent
-        return {"action": "cancel" if askers else "decline"}
+        return {"action": "cancel" if causes else "decline"}
 
     async def resolve_input_required(
         self,
@@ -81,8 +82,8 @@ class Responder:
         return result
 
     async def _answer_within(self, asked: Json, context: RequestContext) -> JsonObject:
-        fields = asked if isinstance(asked, dict) else {}
-        params = given if isinstance(given := fields.get("params"), dict) else {}
+        fields = object_or_empty(asked)
+        params = object_or_empty(fields.get("params"))
         try:
             return await self.answer_request(fields.get("method"), params, [context])
         except ErrorAnswer as error:

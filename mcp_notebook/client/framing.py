@@ -44,6 +44,11 @@ class Garbled(NamedTuple):
     text: str
 
 
+def object_or_empty(value: Json) -> JsonObject:
+    """For a part of a message that should be an object."""
+    return value if isinstance(value, dict) else {}
+
+
 def read_frames(data: bytes) -> Iterator[Frame | Garbled | str]:
     """The messages in a line or a body, and the noise around them, such as a banner."""
     try:

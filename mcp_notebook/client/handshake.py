@@ -27,9 +27,9 @@ from mcp_notebook.client.settings import ServerSettings
 from mcp_notebook.client.stdio import StdioServer
 
 if TYPE_CHECKING:
-    from mcp_notebook.client.sdk.rpc import Transport
     from mcp_notebook.client.sdk.session import McpSession
     from mcp_notebook.client.sdk.sign_in import SignIn
+    from mcp_notebook.client.sdk.transport import Channel
 
 # After this long with no answer to `server/discover`, we send `initialize` too.
 DISCOVER_TIMEOUT = 2.0
@@ -112,9 +112,9 @@ class Opener:
             if attempts:
                 await asyncio.shield(attempts[-1].stop(grace=0))
             attempts.append(opened := OpenSession(McpSession(self._settings, self._log, self._on_change)))
-            transport = await self._transport(handshake, opened)
+            channel = await self._channel(handshake, opened)
             discover_timeout = DISCOVER_TIMEOUT * (5 if isinstance(self._target, Url) else 1)
-            await opened.session.start(transport, handshake.protocol, context, discover_timeout)
+            await opened.session.start(channel, handshake.protocol, context, discover_timeout)
             return opened
 
         is_open = False
@@ -159,27 +159,27 @@ class Opener:
             return replace(failed, protocol="legacy")  # it may have crashed on `server/discover`
         return failed if isinstance(error, SignInFailed) else self._given
 
-    async def _transport(self, handshake: Handshake, opened: OpenSession) -> Transport:
+    async def _channel(self, handshake: Handshake, opened: OpenSession) -> Channel:
         from mcp_notebook.client.sdk import local
 
         target = self._target
         if isinstance(target, Url):
-            return await self._http_transport(target, handshake)
+            return await self._http_channel(target, handshake)
         if not isinstance(target, Command):
-            return partial(local.memory_transport, target)
+            return partial(local.memory_channel, target)
         stdio = StdioServer(self._settings.name, self._log)
         await stdio.start(target, local.get_default_environment())
         opened.stdio = stdio
-        return partial(local.stdio_transport, stdio)
+        return partial(local.stdio_channel, stdio)
 
-    async def _http_transport(self, target: Url, handshake: Handshake) -> Transport:
-        from mcp_notebook.client.sdk.http import http_transport
+    async def _http_channel(self, target: Url, handshake: Handshake) -> Channel:
+        from mcp_notebook.client.sdk.http import http_channel
         from mcp_notebook.client.sdk.sign_in import sign_in_for
 
         self._sign_in = self._sign_in or sign_in_for(self._settings.name, target)
         if self._sign_in:
             await self._sign_in.begin()
-        return partial(http_transport, target, self._sign_in, handshake.is_sse)
+        return partial(http_channel, target, self._sign_in, handshake.is_sse)
 
 
 def _is_no_endpoint(error: Exception) -> bool:

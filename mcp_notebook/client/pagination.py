@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mcp_notebook.catalog.catalog import MOST_TOOLS
 from mcp_notebook.client.failures import ErrorAnswer, HttpRefusal, Unusable
+from mcp_notebook.errors import SchemaError
 from mcp_notebook.text.values import Json, JsonObject, brief, canonical
 
 MOST_PAGES = 5_000
@@ -21,16 +22,22 @@ class Listing(NamedTuple):
     entries: list[Json]
     lifetime: float | None
     """For how many seconds the server says that it stays fresh."""
-    is_endless: bool
+    is_circular: bool
+    """Whether it ended because a cursor or a page came a second time."""
 
 
-async def every_page(method: str, fetch: Callable[[JsonObject], Awaitable[JsonObject]]) -> Listing:
+async def every_page(
+    server: str, method: str, fetch: Callable[[JsonObject], Awaitable[JsonObject]]
+) -> Listing:
     entries: list[Json] = []
     seen: set[str] = set()
     cursors: set[Json] = set()
     lifetimes: list[float] = []
     cursor: Json = None
-    while cursor not in cursors and len(cursors) < MOST_PAGES and len(entries) <= MOST_TOOLS:
+    while cursor not in cursors:
+        if len(cursors) >= MOST_PAGES or len(entries) > MOST_TOOLS:
+            limit = f"{MOST_TOOLS:,} entries" if len(entries) > MOST_TOOLS else f"{MOST_PAGES:,} pages"
+            raise SchemaError(f"{server} lists {KEY_OF_LIST[method]} past the limit of {limit}.")
         cursors.add(cursor)
         # An empty cursor is a cursor, but some servers mean the end by it, and then refuse it or start over.
         is_empty_cursor = cursor == ""

@@ -44,6 +44,7 @@ class LiveConnection(Connection):
         """Sessions that were replaced while requests still waited in them."""
         self._connecting = asyncio.Lock()
         self._relisting: asyncio.Future[None] | None = None
+        self._lifetime: float | None = None
         self._fresh_until = math.inf
         self._is_list_stale = self._is_closed = False
 
@@ -200,15 +201,20 @@ class LiveConnection(Connection):
         listed = await opened.session.listing("tools/list", context)
         self.set_aside = opened.session.set_aside
         await self._on_tools(listed.entries)
-        if listed.lifetime is None or (listed.lifetime <= 0 and opened.session.announces_changes("tools")):
-            self._fresh_until = math.inf
-        else:
-            self._fresh_until = time.monotonic() + (
-                listed.lifetime if listed.lifetime > 0 else _SHORTEST_LIFETIME
-            )
+        self._lifetime = listed.lifetime
+        self._fresh_until = time.monotonic() + (max(listed.lifetime or 0, 0) or _SHORTEST_LIFETIME)
+
+    def _can_expire(self) -> bool:
+        """A lifetime of 0, or none, counts only while we would not be told of a change."""
+        if not (current := self._current):
+            return False
+        session = current.session
+        if self._lifetime is None:
+            return session.misses_tool_changes
+        return self._lifetime > 0 or session.misses_tool_changes or not session.announces_changes("tools")
 
     def freshen(self) -> None:
-        if time.monotonic() < self._fresh_until or is_forked():
+        if time.monotonic() < self._fresh_until or not self._can_expire() or is_forked():
             return
         self._fresh_until = time.monotonic() + self._start_timeout  # one try, even if it gets no answer
 

@@ -6,6 +6,7 @@
 import asyncio
 import contextlib
 import json
+from functools import partial
 
 import pytest
 import yaml
@@ -19,7 +20,7 @@ from mcp_notebook.client.failures import Failure
 from mcp_notebook.client.framing import Frame, parse, read_frames
 from mcp_notebook.client.process import STDOUT
 from mcp_notebook.client.request_context import RequestContext
-from mcp_notebook.client.sdk.local import stdio_transport
+from mcp_notebook.client.sdk.local import stdio_channel
 from mcp_notebook.client.sdk.session import McpSession
 from mcp_notebook.client.server_log import ServerLog
 from mcp_notebook.client.settings import ServerSettings
@@ -112,7 +113,7 @@ async def two_requests(method, output):
 
     stdio.process.write = write
     async with context.deadline():
-        await session.start(lambda rpc: stdio_transport(stdio, rpc), "legacy", context, 1)
+        await session.start(partial(stdio_channel, stdio), "legacy", context, 1)
         try:
             if method == "tools/list":
                 Catalog.read("s", (await session.listing(method, context)).entries)

@@ -120,7 +120,7 @@ class _Lines(socketserver.StreamRequestHandler):
             self.wfile.write(data + b"\n")
 
 
-class _Streamable(Handler):
+class Streamable(Handler):
     def do_GET(self):
         self.reply(405)
 
@@ -188,7 +188,7 @@ class _Sse(Handler):
 @contextlib.contextmanager
 def scripted_over(transport, era="old", **state):
     scripted = Scripted(era)
-    handler = {"stdio": _Lines, "sse": _Sse}.get(transport, _Streamable)
+    handler = {"stdio": _Lines, "sse": _Sse}.get(transport, Streamable)
     with serving(handler, scripted=scripted, transport=transport, **state) as server:
         relay = [sys.executable, "-I", "-S", "-c", _RELAY, str(server.server_port)]
         scripted.source = relay if transport == "stdio" else f"{server.url}/mcp"
