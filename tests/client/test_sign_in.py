@@ -1,7 +1,9 @@
+import asyncio
 import urllib.error
 import urllib.request
 
 import pytest
+from mcp.client import oauth
 
 from mcp_notebook import ConnectError, connect, servers, tools
 from mcp_notebook.api.default import session
@@ -65,6 +67,27 @@ def test_a_local_kernel_signs_in_by_browser_and_can_keep_its_tokens(protected, m
     assert (tmp_path / "store/oauth.sqlite3").stat().st_mode & 0o077 == 0
     connect("u", f"{protected.url}/mcp", keep_tokens=True, restart=True)
     assert (len(protected.tokens), servers["u"].state) == (1, "connected")
+
+
+@pytest.mark.parametrize("keep_tokens", [False, True])
+def test_two_names_for_one_url_are_two_accounts(protected, person, keep_tokens):
+    sign_ins = []
+    for name in ("work", "home", "work"):
+        connect(name, f"{protected.url}/mcp", keep_tokens=keep_tokens, restart=True)
+        sign_ins.append(len(protected.tokens))
+    assert sign_ins == [1, 2, 2]
+
+
+def test_tokens_that_were_kept_for_every_name_go_to_the_first_name(protected, tmp_path):
+    url, protected.tokens["kept-token-1234"] = f"{protected.url}/mcp", ""
+    app = oauth.OAuthApp("mcp-notebook", store=oauth.FileOAuthStore(tmp_path / "store", encryption_key=None))
+    auth = app.auth(url, user_id="local")
+    issuer = asyncio.run(auth.discover()).authorization_server
+    asyncio.run(auth.set_tokens(oauth.Tokens(access_token="kept-token-1234", authorization_server=issuer)))
+    connect("u", url, keep_tokens=True)
+    assert works()
+    with pytest.raises(ConnectError, match="HTTP 401"):
+        connect("other", url, keep_tokens=True)
 
 
 def test_with_nobody_to_sign_in_the_refusal_is_explained(protected):

@@ -43,6 +43,11 @@ class SignIn:
         self._target = target
         self._auth: oauth.UserAuth | None = None
         self._preparing = asyncio.Lock()
+        self._store: oauth.OAuthStore = _tokens_in_memory
+        if target.keep_tokens:
+            self._store = oauth.FileOAuthStore(
+                user_data_path("mcp-notebook", appauthor=False), encryption_key=None
+            )
 
     async def begin(self) -> None:
         if self._target.oauth != "auto":
@@ -94,22 +99,30 @@ class SignIn:
         if self._auth:
             return self._auth
         async with self._preparing:
-            self._auth = self._auth or self._make_auth(await self._settings(challenge))
+            if not self._auth:
+                self._auth = self._make_auth(await self._settings(challenge), await self._user_id())
             return self._auth
 
-    def _make_auth(self, settings: oauth.ServerSettings) -> oauth.UserAuth:
-        target, folder = self._target, user_data_path("mcp-notebook", appauthor=False)
+    async def _user_id(self) -> str:
+        """Two names for one URL are two accounts.
+
+        Tokens were once kept under "local" for every name. The first name to sign in inherits those.
+        """
+        key = oauth.StoreKey(kind="first-name", id=f"{self._target.url} {self._target.client_id}")
+        await self._store.compare_and_set(key, None, self._name, None)
+        return "local" if await self._store.get(key) == self._name else f"name:{self._name}"
+
+    def _make_auth(self, settings: oauth.ServerSettings, user_id: str) -> oauth.UserAuth:
+        target = self._target
         app = oauth.OAuthApp(
             "mcp-notebook",
-            store=oauth.FileOAuthStore(folder, encryption_key=None)
-            if target.keep_tokens
-            else _tokens_in_memory,
+            store=self._store,
             authorization_handler=self._authorize,
             client_metadata_url=target.client_metadata_url,
             server_settings={target.url: settings},
             http_client_factory=_http_client,
         )
-        return app.auth(target.url, user_id="local", account=target.client_id)
+        return app.auth(target.url, user_id=user_id, account=target.client_id)
 
     async def _settings(self, challenge: oauth.Challenge | None) -> oauth.ServerSettings:
         target = self._target
@@ -166,7 +179,7 @@ class SignIn:
         if self._is_registered and not settings.redirect_uri:
             # Most authorization servers take any port of a loopback address, so a busy one need not stop us.
             port = _CALLBACK_PORT if _is_free(_CALLBACK_PORT) else 0
-            auth = self._make_auth(replace(settings, redirect_uri=self._redirect(port)))
+            auth = self._make_auth(replace(settings, redirect_uri=self._redirect(port)), auth.user_id)
         await oauth.authorize_in_browser(auth, challenge, open_url=open_browser)
 
     async def _by_paste(
