@@ -13,6 +13,7 @@ PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 
 _PYTHONS = (sys.executable, "python3", "python", *(f"python3.{minor}" for minor in range(15, 10, -1)))
+_FASTMCP_TASKS = "fastmcp-tasks==4.2.8"
 _SYSTEM_CERTIFICATES = "/etc/ssl/certs/ca-certificates.crt"
 
 
@@ -31,6 +32,8 @@ def set_up(extras: str) -> None:
         sys.exit(1)
     if extras in ("test", "bench"):
         _install_peers()
+    if extras == "test":
+        _install_fastmcp_tasks()
 
 
 def become_python(*arguments: str) -> None:
@@ -63,6 +66,20 @@ def _install_peers() -> None:
     if not _succeeds(npm, "install", *options):
         print("npm failed, so the tests that need its packages will skip.", file=sys.stderr)
         stamp.unlink()
+
+
+def _install_fastmcp_tasks() -> None:
+    """In an environment of its own, since it pins another FastMCP. Without it, its test skips."""
+    home = VENV / "fastmcp-tasks"
+    python, stamp = home / PYTHON.relative_to(VENV), home / _FASTMCP_TASKS
+    if stamp.exists():
+        return
+    if _succeeds(PYTHON, "-m", "venv", home) and _succeeds(
+        python, "-m", "pip", "install", "--quiet", _FASTMCP_TASKS
+    ):
+        stamp.touch()
+    else:
+        shutil.rmtree(home, ignore_errors=True)
 
 
 def _is_copy(copy: Path, original: Path) -> bool:

@@ -60,20 +60,13 @@ class Responder:
         context: RequestContext,
     ) -> JsonObject:
         """Send a request as often as its result asks for more. Only the time-out limits a wait for state."""
-        result, unanswered, pause = await send(params), 0, _LONGEST_PAUSE / 8
+        result, rounds, pause = await send(params), InputRounds(self, context), _LONGEST_PAUSE / 8
         while result.get("resultType") == "input_required":
             context.has_begun = True
             asked, state = result.get("inputRequests"), result.get("requestState")
             more = {} if state is None else {"requestState": state}
             if asked and isinstance(asked, dict):
-                if (unanswered := unanswered + 1) > MOST_UNANSWERED_ROUNDS:
-                    raise Unusable(
-                        f"asked {MOST_UNANSWERED_ROUNDS} times in a row without getting what it wants"
-                    )
-                answers = {key: await self._answer_within(each, context) for key, each in asked.items()}
-                if any(answer.get("action") == "accept" for answer in answers.values()):
-                    unanswered = 0
-                more["inputResponses"] = answers
+                more["inputResponses"] = await rounds.answer(asked)
             elif more:
                 await asyncio.sleep(pause := min(pause * 2, _LONGEST_PAUSE))
             else:  # the very same request again could run the tool twice
@@ -81,11 +74,29 @@ class Responder:
             result = await send(params | more)
         return result
 
-    async def _answer_within(self, asked: Json, context: RequestContext) -> JsonObject:
+
+class InputRounds:
+    """Answers the `inputRequests` of one call. A server that is declined may not ask for ever."""
+
+    def __init__(self, responder: Responder, context: RequestContext) -> None:
+        self._responder = responder
+        self._context = context
+        self._unanswered = 0
+
+    async def answer(self, requests: JsonObject) -> JsonObject:
+        self._unanswered += 1
+        if self._unanswered > MOST_UNANSWERED_ROUNDS:
+            raise Unusable(f"asked {MOST_UNANSWERED_ROUNDS} times in a row without getting what it wants")
+        answers = {key: await self._answer_one(each) for key, each in requests.items()}
+        if any(answer.get("action") == "accept" for answer in answers.values()):
+            self._unanswered = 0
+        return answers
+
+    async def _answer_one(self, asked: Json) -> JsonObject:
         fields = object_or_empty(asked)
         params = object_or_empty(fields.get("params"))
         try:
-            return await self.answer_request(fields.get("method"), params, [context])
+            return await self._responder.answer_request(fields.get("method"), params, [self._context])
         except ErrorAnswer as error:
             raise Unusable(f"needs {fields.get('method')}, which mcp-notebook does not support") from error
 

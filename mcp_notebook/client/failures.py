@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from mcp_notebook.text.values import Json, brief
 
 METHOD_NOT_FOUND = -32601
+INVALID_PARAMS = -32602
 
 
 class Failure(Exception):
@@ -81,6 +82,11 @@ class HttpRefusal(Failure):
 
     def __str__(self) -> str:
         return f"HTTP {self.status} {self.text}".strip()
+
+
+def error_in(failure: Failure) -> ErrorAnswer | None:
+    """The JSON-RPC error, whether or not it came under an HTTP status."""
+    return failure if isinstance(failure, ErrorAnswer) else getattr(failure, "error", None)
 
 
 @dataclass(eq=False)

@@ -5,7 +5,7 @@ import contextlib
 import math
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
@@ -93,7 +93,7 @@ class RequestContext:
     null_id_error: str | None = None
     """An error with `"id": null` that came while it waited."""
     has_begun: bool = False
-    """Whether the server has asked for input, after which the request cannot count as not run."""
+    """Whether the server has asked for input or started a task, so that the request has at least begun."""
     _waits: set[asyncio.Future[Any]] = field(default_factory=set)
     _clock: asyncio.Timeout | None = None
     _latest: float = 0
@@ -119,9 +119,10 @@ class RequestContext:
     def record(self, text: str, *, is_outgoing: bool) -> None:
         self.messages.append(Message(is_outgoing, shorten(text, LONGEST_RECORDED)))
 
-    async def report(self, progress: float, total: float | None, message: str | None) -> None:
+    def advance(self, progress: Progress) -> None:
+        """Show progress, and extend the deadline."""
         self._restart_clock()
-        self.progress = Progress(progress, total, message)
+        self.progress = progress
         early = self._last_drawn + _REDRAW_SECONDS - time.monotonic()
         if early <= 0:
             self._draw()
@@ -134,6 +135,10 @@ class RequestContext:
         self._last_drawn, self._next_draw = time.monotonic(), None
         if self.progress:
             self.handler.progress(self.progress)
+
+    @property
+    def is_active(self) -> bool:
+        return self._clock is not None
 
     @property
     def is_paused(self) -> bool:
@@ -164,5 +169,8 @@ class RequestContext:
             due = min(asyncio.get_running_loop().time() + self.timeout, self._latest)
             self._clock.reschedule(None if self._waits else due)
 
+
+SendRequest: TypeAlias = Callable[[str, JsonObject, RequestContext], Awaitable[JsonObject]]
+"""Sends one request, by method and params, and gives its raw result."""
 
 CURRENT: ContextVar[RequestContext | None] = ContextVar("request context", default=None)

@@ -6,21 +6,17 @@ answer has an invalid part. So we make it here, and tell the SDK the outcome.
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Callable
-from typing import TypeAlias
 
 import mcp_types as types
 from mcp import ClientSession
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, LATEST_HANDSHAKE_VERSION, LATEST_MODERN_VERSION
 
 from mcp_notebook.client.addresses import Protocol
-from mcp_notebook.client.failures import ErrorAnswer, Failure, HttpRefusal, Unusable, WebPage
+from mcp_notebook.client.failures import ErrorAnswer, Failure, HttpRefusal, Unusable, WebPage, error_in
 from mcp_notebook.client.framing import object_or_empty
-from mcp_notebook.client.request_context import RequestContext
+from mcp_notebook.client.request_context import RequestContext, SendRequest
 from mcp_notebook.installation import VERSION
 from mcp_notebook.text.values import Json, JsonObject, brief
-
-SendRequest: TypeAlias = Callable[[str, JsonObject, RequestContext], Awaitable[JsonObject]]
 
 IDENTITY = {"name": "mcp-notebook", "version": VERSION}
 _OLD_VERSIONS = ("2024-10-07", *HANDSHAKE_PROTOCOL_VERSIONS)
@@ -78,7 +74,7 @@ class Negotiation:
         try:
             found = await self._send("server/discover", {}, self._context)
         except (ErrorAnswer, HttpRefusal) as refusal:
-            error = _error_in(refusal)
+            error = error_in(refusal)
             if not (error and error.code == types.UNSUPPORTED_PROTOCOL_VERSION and _lists_modern(error.data)):
                 raise
             found = await self._send("server/discover", {}, self._context)
@@ -127,12 +123,8 @@ def _text(value: Json) -> str | None:
     return str(value) if type(value) in (str, int, float) else None
 
 
-def _error_in(refusal: Failure) -> ErrorAnswer | None:
-    return refusal if isinstance(refusal, ErrorAnswer) else getattr(refusal, "error", None)
-
-
 def _wants_modern(refusal: Failure) -> bool:
-    error = _error_in(refusal)
+    error = error_in(refusal)
     return bool(error and error.code in (types.METHOD_NOT_FOUND, types.UNSUPPORTED_PROTOCOL_VERSION))
 
 

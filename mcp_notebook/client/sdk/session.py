@@ -13,7 +13,7 @@ from mcp.client import MCPMessage, NotificationFilter
 from mcp.shared import inbound
 from mcp_types.version import LATEST_MODERN_VERSION
 
-from mcp_notebook.client import pagination
+from mcp_notebook.client import pagination, tasks
 from mcp_notebook.client.addresses import Protocol
 from mcp_notebook.client.elicitation import Responder
 from mcp_notebook.client.failures import ErrorAnswer, HttpRefusal, Unusable
@@ -28,7 +28,6 @@ from mcp_notebook.client.settings import ServerSettings
 from mcp_notebook.text.values import Json, JsonObject, brief
 
 _CHANGES = {f"notifications/{kind}/list_changed": kind for kind in LISTS}
-_WITH_PROGRESS = ("tools/call", "resources/read", "prompts/get")
 _SETUP_TIMEOUT = 1.0
 _Request = types.Request[dict[str, Any], str]
 
@@ -52,7 +51,7 @@ class McpSession:
         self._listener = ChangeListener(on_change)
         self._client: Client
         self._session: ClientSession
-        self._schemas: dict[str, Json] = {}
+        self._tools: dict[str, JsonObject] = {}
         self._header_maps: dict[str, dict[tuple[str, ...], str]] = {}
         self._owner: asyncio.Future[None] | None = None
 
@@ -149,10 +148,22 @@ class McpSession:
     # Requests
 
     async def request(self, method: str, params: JsonObject, context: RequestContext) -> JsonObject:
-        """The final result, after any questions that the server needed answered."""
-        return await self._responder.resolve_input_required(
-            partial(self._round, method, context), params, context
+        """The final result, after any elicitations, and at the end of its task if it has one."""
+        is_call = method == "tools/call"
+        as_task = (
+            is_call
+            and not self._is_modern
+            and tasks.requires_task(self._tools.get(params["name"]), self.info["capabilities"])
         )
+        result = await self._responder.resolve_input_required(
+            partial(self._round, method, context), params | {"task": {}} if as_task else params, context
+        )
+        ended = self._transport.ended
+        if is_call and self._is_modern and result.get("resultType") == "task":
+            return await tasks.ModernTask(result, self._send, context, ended, self._responder).result()
+        if as_task and (created := tasks.task_in(result)):
+            return await tasks.LegacyTask(created, self._send, context, ended).result()
+        return result
 
     async def _round(self, method: str, context: RequestContext, params: JsonObject) -> JsonObject:
         headers = self._argument_headers(method, params)
@@ -168,7 +179,7 @@ class McpSession:
             result = await self._send(method, params, context)
         kind = result.get("resultType")
         is_known = kind in (None, "complete", "input_required") or (
-            not self._is_modern and result.get("content")
+            (kind, method) == ("task", "tools/call") if self._is_modern else result.get("content")
         )
         if not is_known:
             raise Unusable(
@@ -191,9 +202,12 @@ class McpSession:
 
     def _note_tools(self, tools: list[Json]) -> None:
         named = (tool for tool in reversed(tools) if isinstance(object_or_empty(tool).get("name"), str))
-        self._schemas, self._header_maps = {tool["name"]: tool.get("inputSchema") for tool in named}, {}
+        self._tools, self._header_maps = {tool["name"]: tool for tool in named}, {}
         if self._settings.protocol != "legacy":
-            faults = {name: inbound.find_invalid_x_mcp_header(each) for name, each in self._schemas.items()}
+            faults = {
+                name: inbound.find_invalid_x_mcp_header(tool.get("inputSchema"))
+                for name, tool in self._tools.items()
+            }
             self.set_aside = {name: fault for name, fault in faults.items() if fault}
 
     def _argument_headers(self, method: str, params: JsonObject) -> dict[str, str]:
@@ -201,14 +215,14 @@ class McpSession:
         if not (self._is_modern and method == "tools/call") or (name := params["name"]) in self.set_aside:
             return {}
         if name not in self._header_maps:
-            self._header_maps[name] = inbound.x_mcp_header_map(self._schemas.get(name))
+            self._header_maps[name] = inbound.x_mcp_header_map(self._tools.get(name, {}).get("inputSchema"))
         return inbound.mcp_param_headers(self._header_maps[name], params["arguments"])
 
     async def _send(self, method: str, params: JsonObject, context: RequestContext) -> JsonObject:
-        send = partial(
-            self._session.send_request,
-            _Request(method=method, params=params),
-            types.Result,
-            progress_callback=context.report if method in _WITH_PROGRESS else None,
-        )
-        return await self._transport.raw_result(send, context, self._argument_headers(method, params))
+        send = partial(self._session.send_request, _Request(method=method, params=params), types.Result)
+        headers = self._argument_headers(method, params)
+        if self._is_modern and method.startswith(
+            "tasks/"
+        ):  # so that a gateway routes it to the task's server
+            headers = {inbound.MCP_NAME_HEADER: inbound.encode_header_value(params["taskId"])}
+        return await self._transport.raw_result(send, context, headers)

@@ -1,7 +1,7 @@
 """The transport that we give the SDK's client. It reads messages that the SDK would refuse.
 
-It also knows which request each message belongs to, for the log, for errors with `"id": null`, and for
-elicitations.
+It also knows which request each message belongs to, for the log, progress, elicitations, and errors with
+`"id": null`.
 """
 
 import asyncio
@@ -13,6 +13,7 @@ from contextlib import AbstractAsyncContextManager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
+from weakref import WeakValueDictionary
 
 import anyio
 import mcp_types as types
@@ -23,11 +24,12 @@ from mcp_types import RequestId
 from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError, to_json
 
+from mcp_notebook.client import tasks
 from mcp_notebook.client.elicitation import Responder
 from mcp_notebook.client.failures import Broken, ErrorAnswer, Failure, NotSent, Unusable
 from mcp_notebook.client.framing import Frame, Garbled, object_or_empty
 from mcp_notebook.client.null_id_errors import NullIdErrors
-from mcp_notebook.client.request_context import CURRENT, RequestContext
+from mcp_notebook.client.request_context import CURRENT, Progress, RequestContext
 from mcp_notebook.client.server_log import ServerLog
 from mcp_notebook.masking import shorten
 from mcp_notebook.text.values import Json, JsonObject
@@ -36,6 +38,10 @@ Send: TypeAlias = Callable[[SessionMessage, bytes], Awaitable[None]]
 """Is given a message both as the SDK's object and as JSON."""
 Channel: TypeAlias = Callable[["Transport"], AbstractAsyncContextManager[Send]]
 """Opens a pipe or an HTTP connection, and hands what arrives to `Transport.receive`."""
+
+_WITH_PROGRESS = ("tools/call", "resources/read", "prompts/get")
+_RELATED_TASK = "io.modelcontextprotocol/related-task"
+_EXTENSIONS: JsonObject = {"extensions": {tasks.EXTENSION: {}}}
 
 
 @dataclass(eq=False, slots=True)
@@ -59,6 +65,9 @@ class Transport:
         """For a channel to call when notifications may have been lost."""
         self._responder = responder
         self._waiting: dict[RequestId, _Pending] = {}
+        self._tasks: WeakValueDictionary[str, RequestContext] = WeakValueDictionary()
+        self._progress_tokens: WeakValueDictionary[RequestId, RequestContext] = WeakValueDictionary()
+        """Not left to the SDK, which forgets a token at the first answer, while a task goes on using it."""
         self._answering: dict[RequestId, asyncio.Task[None]] = {}
         self._null_id_errors = NullIdErrors()
         self._end_cause: BaseException | None = None
@@ -106,7 +115,7 @@ class Transport:
         if isinstance(sent, types.JSONRPCRequest):
             request = _WRITING.get() or _Pending(CURRENT.get(), {})
             request.id, self._waiting[sent.id] = sent.id, request
-            await self._write(self._completed(sent, message, request.headers), request.context)
+            await self._write(self._completed(sent, message, request), request.context)
         else:
             cancelled = object_or_empty(getattr(sent, "params", None)).get("requestId")
             context = self.context_of(cancelled)
@@ -114,18 +123,21 @@ class Transport:
             await self._write(message, context)
 
     def _completed(
-        self, sent: types.JSONRPCRequest, message: SessionMessage, headers: dict[str, str]
+        self, sent: types.JSONRPCRequest, message: SessionMessage, request: _Pending
     ) -> SessionMessage:
         params = sent.params or {}
         if sent.method == "initialize":  # without the new protocol's envelope and headers
             params.pop("_meta", None)
             return SessionMessage(sent)
+        if request.context and sent.method in _WITH_PROGRESS:
+            params.setdefault("_meta", {})["progressToken"] = sent.id
+            self._progress_tokens[sent.id] = request.context
         meta = params.get("_meta", {})
         if (declared := meta.get(types.CLIENT_CAPABILITIES_META_KEY)) is not None:
             # The SDK declares only what it answers itself.
-            meta[types.CLIENT_CAPABILITIES_META_KEY] = declared | self._responder.capabilities
-        if headers and isinstance(message.metadata, ClientMessageMetadata):
-            message.metadata.headers = (message.metadata.headers or {}) | headers
+            meta[types.CLIENT_CAPABILITIES_META_KEY] = declared | self._responder.capabilities | _EXTENSIONS
+        if request.headers and isinstance(message.metadata, ClientMessageMetadata):
+            message.metadata.headers = (message.metadata.headers or {}) | request.headers
         return message
 
     async def _write(self, message: SessionMessage, context: RequestContext | None) -> None:
@@ -180,7 +192,10 @@ class Transport:
             return
         if context := self.context_of(number):
             context.record(_text_of(frame), is_outgoing=False)
-            context.answer_text, context.warnings = frame.text, frame.warnings
+            context.answer_text = frame.text
+            context.warnings += tuple(each for each in frame.warnings if each not in context.warnings)
+            if isinstance(task := tasks.task_in(object_or_empty(fields.get("result"))).get("taskId"), str):
+                self._tasks[task] = context
         if error or not isinstance(fields.get("result"), dict):
             self.fail(number, error or Unusable(f"sent a malformed message: {shorten(_text_of(frame), 200)}"))
         else:
@@ -216,11 +231,15 @@ class Transport:
 
     def _take_request(self, method: str, frame: Frame, during: RequestId | None) -> None:
         params = object_or_empty(frame.fields.get("params"))
-        causes = self._possible_causes(_our_id(params.get("progressToken")) or during)
+        causes = self._possible_causes(params, during)
         if causes:
             causes[0].record(_text_of(frame), is_outgoing=False)
         if (number := as_request_id(frame.fields.get("id"))) is not None:
             self._start_answering(number, method, params, causes)
+            return
+        if method == "notifications/progress":
+            if (context := self._named_cause(params)) and (progress := _progress_in(params)):
+                context.advance(progress)
             return
         if method == "notifications/cancelled":
             withdrawn = as_request_id(params.get("requestId"))
@@ -229,12 +248,21 @@ class Transport:
         notification = types.JSONRPCNotification(jsonrpc="2.0", method=method, params=params)
         self._streams.incoming.put_nowait(SessionMessage(notification))
 
-    def _possible_causes(self, during: RequestId | None) -> list[RequestContext]:
-        """The requests of ours that may have led to a message, the likeliest first."""
-        if context := self.context_of(during):
+    def _named_cause(self, params: JsonObject) -> RequestContext | None:
+        """The running call that a message names, by its progress token or its task."""
+        task = object_or_empty(object_or_empty(params.get("_meta")).get(_RELATED_TASK)).get("taskId")
+        context = self._progress_tokens.get(_our_id(params.get("progressToken")) or 0) or self._tasks.get(
+            str(task)
+        )
+        return context if context and context.is_active else None
+
+    def _possible_causes(self, params: JsonObject, during: RequestId | None) -> list[RequestContext]:
+        """The calls that may have led to a message, the likeliest first."""
+        if context := self._named_cause(params) or self.context_of(during):
             return [context]
-        newest = [each.context for each in reversed(self._waiting.values()) if each.context]
-        return sorted(newest, key=lambda context: not context.handler.can_answer)
+        waiting = [each.context for each in reversed(self._waiting.values()) if each.context]
+        polling = [context for context in self._tasks.values() if context.is_active]
+        return sorted(waiting + polling, key=lambda context: not context.handler.can_answer)
 
     def _start_answering(
         self, number: RequestId, method: str, params: JsonObject, causes: list[RequestContext]
@@ -282,6 +310,21 @@ def _our_id(value: Json) -> RequestId | None:
     if isinstance(value, str):
         return int(value) if re.fullmatch(r"[0-9]{1,18}", value) else value
     return int(value) if type(value) is int or (type(value) is float and value.is_integer()) else None
+
+
+def _progress_in(params: JsonObject) -> Progress | None:
+    done, total, message = (
+        _number(params.get("progress")),
+        _number(params.get("total")),
+        params.get("message"),
+    )
+    return None if done is None else Progress(done, total, message if isinstance(message, str) else None)
+
+
+def _number(value: Json) -> float | None:
+    with contextlib.suppress(OverflowError):
+        return float(value) if type(value) in (int, float) else None
+    return None
 
 
 def _text_of(frame: Frame) -> str:
