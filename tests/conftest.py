@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 import mcp_notebook
 from mcp_notebook import masking
 from mcp_notebook.api.default import session
-from mcp_notebook.client import reconnect
+from mcp_notebook.client.handshake import KNOWN_HANDSHAKES
 from mcp_notebook.session.history import History
 from tests.support.kernel import running_kernel
 
@@ -24,7 +24,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _fresh_session(monkeypatch):
     masking.current().clear()
-    monkeypatch.setattr(reconnect, "_remembered", {})
+    KNOWN_HANDSHAKES.clear()
     monkeypatch.setattr(session, "history", History())
     yield
     mcp_notebook.disconnect()

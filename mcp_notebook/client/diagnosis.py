@@ -299,7 +299,7 @@ def _start_advice(stdio: StdioServer) -> str:
     if stdio.process.status == 0 and stdio.is_python_script:
         return "A Python file must start its server, as with server.run() on its last line."
     if stdio.is_python_script and re.search(r"(?m)^ *(Syntax|Indentation|Name)Error: ", stdio.output_note):
-        return "Mend the file, and try again."
+        return "Fix the file, and try again."
     variable = _VARIABLE_NAME.search(stdio.output_note)
     inherits = "A server inherits only a few variables."
     if variable:

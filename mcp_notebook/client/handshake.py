@@ -44,6 +44,10 @@ class Handshake:
     is_sse: bool = False
 
 
+KNOWN_HANDSHAKES: dict[object, Handshake] = {}
+"""The handshake that worked for each server, so that a fallback costs time only once."""
+
+
 @dataclass(eq=False)
 class OpenSession:
     """A session, the process behind it, and what its requests have shown of its health."""
@@ -75,14 +79,7 @@ class OpenSession:
 
 
 class Opener:
-    def __init__(
-        self,
-        settings: ServerSettings,
-        log: ServerLog,
-        on_change: Callable[[str], None],
-        remembered: dict[object, Handshake],
-    ) -> None:
-        self._remembered = remembered
+    def __init__(self, settings: ServerSettings, log: ServerLog, on_change: Callable[[str], None]) -> None:
         self._settings = settings
         self._target = target = cast(LiveTarget, settings.target)
         self._log = log
@@ -91,11 +88,11 @@ class Opener:
         self._key = (settings.protocol, _identity(target))
         is_sse = isinstance(target, Url) and target.transport == "sse"
         self._given = Handshake("legacy", is_sse=True) if is_sse else Handshake(settings.protocol)
-        self.handshake = remembered.get(self._key, self._given)
+        self.handshake = KNOWN_HANDSHAKES.get(self._key, self._given)
 
     def forget(self) -> None:
         """Drop the remembered handshake, since the server's code may have changed."""
-        self._remembered.pop(self._key, None)
+        KNOWN_HANDSHAKES.pop(self._key, None)
         self.handshake = self._given
 
     async def open(
@@ -147,7 +144,7 @@ class Opener:
             raise errors.get(self._given, last) if handshake.is_sse and _is_no_endpoint(last) else last
         if opened.session.ignores_discover:
             handshake = replace(handshake, protocol="legacy")
-        self.handshake = self._remembered[self._key] = handshake
+        self.handshake = KNOWN_HANDSHAKES[self._key] = handshake
         return opened
 
     def _next_handshake(self, failed: Handshake, error: Exception) -> Handshake:

@@ -12,7 +12,7 @@ from mcp_notebook.client import diagnosis
 from mcp_notebook.client.addresses import Command, LiveTarget, Url
 from mcp_notebook.client.connection import Connection, OnTools
 from mcp_notebook.client.failures import Broken, ErrorAnswer, HttpRefusal, NotSent, Unreachable, Unusable
-from mcp_notebook.client.handshake import Handshake, Opener, OpenSession
+from mcp_notebook.client.handshake import Opener, OpenSession
 from mcp_notebook.client.loop import background_loop, is_forked, is_loop_thread, keep
 from mcp_notebook.client.pagination import KEY_OF_LIST
 from mcp_notebook.client.request_context import RequestContext
@@ -28,16 +28,13 @@ _PROBE_TIMEOUT = 5.0
 # A server may say that its list is stale at once. Listing before each of many quick calls would be no use.
 _SHORTEST_LIFETIME = 1.0
 
-# The handshake that worked for each server, so that a fallback costs time only once.
-_remembered: dict[object, Handshake] = {}
-
 
 class LiveConnection(Connection):
     def __init__(self, settings: ServerSettings) -> None:
         super().__init__(settings.name)
         self._target = cast(LiveTarget, settings.target)
         self._start_timeout = settings.connect_timeout
-        self._opener = Opener(settings, self.log, self._list_changed, _remembered)
+        self._opener = Opener(settings, self.log, self._list_changed)
         self._on_tools: OnTools
         self._current: OpenSession | None = None
         self._retired: set[OpenSession] = set()

@@ -94,9 +94,7 @@ class _Task(ABC):
         self._state = state
         if isinstance(interval := state.get(self._INTERVAL_KEY), int | float):
             self._interval_ms = max(_SHORTEST_INTERVAL_MS, min(interval, 10**12))
-        status = str(state.get("statusMessage") or state.get("status")).replace(
-            "input_required", "needs input"
-        )
+        status = str(state.get("statusMessage") or state.get("status"))
         if status != self._shown and not self._is_final:
             self._shown = status
             self._context.advance(

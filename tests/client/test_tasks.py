@@ -136,6 +136,18 @@ def test_a_task_shows_its_status_and_gives_its_result(task, person):
     )
 
 
+def test_a_task_runs_for_each_row_of_a_batch(task):
+    connect("s", task.server.source)
+    assert [each.data for each in tools.s.echo.map([{"n": 1}, {"n": 2}])] == [{"a": 1}] * 2
+    assert task.count("tools/call") == 2
+
+
+def test_a_task_runs_from_typescript(task, kernel):
+    kernel.run(f"import mcp_notebook; mcp_notebook.connect('s', {task.server.source!r})")
+    printed = kernel.run("%%mcp_ts\nconsole.log(JSON.stringify(await tools.s.echo({})));").text
+    assert '{"a":1}' in printed
+
+
 def test_a_task_s_result_is_recorded_and_replayed(task, tmp_path):
     connect("s", task.server.source, record=tmp_path / "s.json")
     tools.s.echo()

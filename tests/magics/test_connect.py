@@ -111,4 +111,4 @@ def test_a_writers_slips_get_the_next_step(kernel, shop):
     assert "%mcp_log shop shows" in kernel.attempt("tools.shop.price(item='hat')").error
     assert "ZeroDivisionError" in kernel.run("%mcp_log shop").html
     write_shop(shop, {"3 * count": "3 *"})
-    assert kernel.attempt("%mcp_reload").error.endswith("Mend the file, and try again.")
+    assert kernel.attempt("%mcp_reload").error.endswith("Fix the file, and try again.")
