@@ -16,10 +16,10 @@ def spelt_key(value: Json, key: str) -> str | None:
     """The key as the value spells it, if it is an object that has it."""
     if not isinstance(value, dict):
         return None
-    return key if key in value else spelling_table(names_in(value), camel_property, snake).get(key)
+    return key if key in value else spelling_table(keys_of(value), camel_property, snake).get(key)
 
 
-def names_in(value: Json) -> list[str]:
+def keys_of(value: Json) -> list[str]:
     """An object's keys. One from `parse=` may also have keys that are not text."""
     return [key for key in value if isinstance(key, str)] if isinstance(value, dict) else []
 
@@ -30,7 +30,7 @@ def key_in(value: Json, key: str, what: str = "The result") -> str:
         kind = "a list" if isinstance(value, list) else "not an object"
         raise UnknownName(f"{what} is {kind}, so it has no key {key}. See .value or .text.")
     if (name := spelt_key(value, key)) is None:
-        raise UnknownName(f"{what} has no key {key}. {suggestion(key, names_in(value))}")
+        raise UnknownName(f"{what} has no key {key}. {suggestion(key, keys_of(value))}")
     return name
 
 

@@ -7,7 +7,7 @@ frame on a day when that list is empty. Names are compared in snake_case.
 from typing import NamedTuple
 
 from mcp_notebook.errors import UsageError
-from mcp_notebook.results.paths import Path, dotted, names_in
+from mcp_notebook.results.paths import Path, dotted, keys_of
 from mcp_notebook.results.signals import is_about_paging
 from mcp_notebook.schema.shape import Shape
 from mcp_notebook.text.names import snake
@@ -78,7 +78,7 @@ def _search(value: Json, shape: Shape | None, is_page: bool, depth: int) -> _Fou
     lists = [key for key in lists if _may_hold_rows(key, shape)] or lists
     paths: list[Path] = [(key,) for key in lists if words[key] not in _ATTRIBUTES]
     may_be_record = False
-    for key in names_in(value):
+    for key in keys_of(value):
         inner = _search(value[key], shape and shape.at_key(key), is_page, depth - 1)
         if words[key] in _ENVELOPES or _is_connection(value[key], inner):
             paths += [(key, *path) for path in inner.paths]
@@ -96,7 +96,7 @@ def is_record(value: Json) -> bool:
 
 def _words(value: Json, shape: Shape | None) -> dict[str, str]:
     """Each key in snake_case. A server may leave out a list that is empty, so the schema's keys count too."""
-    return {key: snake(key).strip("_") for key in [*names_in(value), *(shape.names if shape else ())]}
+    return {key: snake(key).strip("_") for key in [*keys_of(value), *(shape.names if shape else ())]}
 
 
 def _has_identifier(value: JsonObject, words: dict[str, str]) -> bool:
@@ -123,6 +123,6 @@ def _is_connection(holder: Json, found: _Found) -> bool:
     """As in `issues: {nodes, pageInfo}`. A list in any other object, such as `owner.repos`, is not rows."""
     if not found.paths:
         return False
-    is_listing = any(is_about_paging(snake(key)) for key in names_in(holder))
+    is_listing = any(is_about_paging(snake(key)) for key in keys_of(holder))
     last = snake(found.paths[0][-1])
     return last in ("nodes", "edges", "rows") or (last in _ROWS | _CONTENTS and is_listing)

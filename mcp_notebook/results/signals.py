@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from mcp_notebook.results.decoding import extra_fields
-from mcp_notebook.results.paths import Path, dotted, find, names_in
+from mcp_notebook.results.paths import Path, dotted, find, keys_of
 from mcp_notebook.results.reply import Reply
 from mcp_notebook.text.names import snake
 from mcp_notebook.text.values import Json, brief
@@ -46,7 +46,7 @@ def fields_beside(reply: Reply, rows: Path) -> Fields:
     holders.append(((RESULT,), extra_fields(reply.raw) | {"_meta": reply.raw.get("_meta")}))
     fields: Fields = {}
     for path, holder in holders:
-        for key in names_in(holder):
+        for key in keys_of(holder):
             is_paging = key == "info" or not _PAGING_OBJECTS.isdisjoint(snake(key).split("_"))
             fields.update(scalars(holder[key], (*path, key), 2 if is_paging else 0))
     return fields
@@ -55,7 +55,7 @@ def fields_beside(reply: Reply, rows: Path) -> Fields:
 def scalars(value: Json, path: Path, depth: int) -> Iterator[tuple[Path, Json]]:
     if not isinstance(value, dict | list | tuple):
         yield path, value
-    for key in names_in(value) if depth else ():
+    for key in keys_of(value) if depth else ():
         yield from scalars(value[key], (*path, key), depth - 1)
 
 

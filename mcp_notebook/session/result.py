@@ -10,7 +10,7 @@ from mcp_notebook.errors import UnknownName
 from mcp_notebook.results.dataframe import frame_of, warn
 from mcp_notebook.results.decoding import text_of
 from mcp_notebook.results.parsers import Parser
-from mcp_notebook.results.paths import key_in, names_in, spelt_key
+from mcp_notebook.results.paths import key_in, keys_of, spelt_key
 from mcp_notebook.results.reply import Data, Reply, Value
 from mcp_notebook.results.tables import missing_rows, rows_path, table_at
 from mcp_notebook.schema.schema import Schema
@@ -131,7 +131,7 @@ class Result(Reply[Data, Value], Convertible):
         return reply_view(self)._repr_html_()
 
     def _ipython_key_completions_(self) -> list[str]:
-        return names_in(self.value)
+        return keys_of(self.value)
 
 
 @Mapping.register

@@ -155,6 +155,7 @@ class Server:
             request = RecordedCall(call.name, json.loads(call.arguments_text), kind=call.kind)
             if (resumed := self.recorder.begin(request, call.turn)) is not None:
                 context.is_replayed = True
+                self._throttles[call.name].give_back()
                 return resumed
         return await self.connection.request(method, params, context)
 

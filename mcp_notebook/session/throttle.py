@@ -18,9 +18,13 @@ class Throttle:
 
     def __init__(self) -> None:
         self._queue = asyncio.Lock()
-        self._last = -math.inf
+        self._last = self._before_last = -math.inf
 
     async def wait(self, rate: float) -> None:
         async with self._queue:
             await asyncio.sleep(max(self._last + 1 / rate - time.monotonic(), 0))
-            self._last = time.monotonic()
+            self._before_last, self._last = self._last, time.monotonic()
+
+    def give_back(self) -> None:
+        """The call that just had its turn was not sent after all."""
+        self._last = self._before_last

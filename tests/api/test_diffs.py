@@ -37,7 +37,7 @@ def test_a_reload_shows_the_edit_and_a_failed_one_loses_nothing(tmp_path, monkey
         "safe prompt bargain was added",
     ]
     assert (price(item="hat")["lines"][0]["total"], tools.shop.launch()["token"]) == (4, "kept")
-    assert len(session.recorded_calls(session.find("shop"))) == 2
+    assert save("shop", tmp_path / "since.json", calls=True).calls == 2
 
 
 def test_a_server_that_is_gone_cannot_be_reloaded():
@@ -158,5 +158,5 @@ def test_a_secret_in_a_definition_is_no_change_and_breaks_no_result(tmp_path):
     connect("shop", str(write_shop(tmp_path / "shop.py", edits)), env={"SHOP_TOKEN": token}, record=saved)
     assert tools.shop.launch().value == token
     assert token not in saved.read_text("utf-8")
-    assert repr(diff(session, saved, session.find("shop"))) == "No change."
-    assert repr(retest(session, saved, session.find("shop"))) == "1 same, 0 different, 0 skipped."
+    assert repr(diff(saved, "shop")) == "No change."
+    assert repr(retest(saved, "shop")) == "1 same, 0 different, 0 skipped."

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import httpx2
 import pytest
 
-from mcp_notebook import connect, disconnect, start_gateway, tool, tools
+from mcp_notebook import connect, disconnect, log, start_gateway, tool, tools
 from mcp_notebook.api.default import session
 from mcp_notebook.gateway.gateway import Gateway
 from mcp_notebook.targets.typescript.worker_process import WORKER
@@ -126,7 +126,7 @@ def test_a_plain_post_uses_wire_names_and_the_client_camel_case(http):
         http.post("/tools/github__get_issue?properties=camel", json={"issueNumber": 1}).json()["commentCount"]
         == 2
     )
-    assert [call.outcome for call in session.history.calls()] == ["ok", "ok"]
+    assert [call["outcome"] for call in log()] == ["ok", "ok"]
 
 
 def test_a_result_with_an_image_is_its_blocks(http):
@@ -184,7 +184,7 @@ def test_nothing_is_answered_without_the_secret_or_to_a_stranger(gateway, http):
         http.post("/tools/github__list_issues", headers={"origin": "https://elsewhere.example"}),
     ]
     assert [reply.status_code for reply in replies] == [403] * 5
-    assert (urlsplit(gateway.url).hostname, session.history.calls()) == ("127.0.0.1", [])
+    assert (urlsplit(gateway.url).hostname, list(log())) == ("127.0.0.1", [])
 
 
 def test_a_body_past_the_limit_is_refused(http):
@@ -273,7 +273,7 @@ def test_schemathesis_finds_no_departure_from_the_document(gateway, tmp_path):
         [*command, *options], cwd=tmp_path, capture_output=True, text=True, timeout=170, check=False
     )
     assert done.returncode == 0, done.stdout[-4000:]
-    assert len(session.history.calls()) > 100
+    assert len(log()) > 100
 
 
 def test_a_gateway_for_some_tools_neither_lists_nor_calls_the_others(github):

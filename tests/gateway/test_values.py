@@ -5,8 +5,16 @@ import math
 import httpx2
 import pytest
 
-from mcp_notebook import GenerationError, connect, declarations, run_typescript, start_gateway, tool, tools
-from mcp_notebook.api.default import session
+from mcp_notebook import (
+    GenerationError,
+    connect,
+    declarations,
+    log,
+    run_typescript,
+    start_gateway,
+    tool,
+    tools,
+)
 from tests.support.tools import cli
 
 ID = 1234567890123456789
@@ -171,7 +179,7 @@ def test_a_gateway_changes_a_result_only_once_it_has_served_the_type(people):
         assert "fullName: string" in http.get("/runtime/tools.ts").text
         assert [person(), person("&infer=false")] == [{"fullName": "Ada"}, {"full_name": "Ada"}]
     gateway.stop()
-    assert len(session.history.calls()) == 4
+    assert len(log()) == 4
 
 
 def test_run_infers_from_a_snapshot(people, tmp_path):

@@ -14,10 +14,8 @@ import pandas
 import pytest
 
 import mcp_notebook
-from mcp_notebook import ConnectionLost, InvalidArguments, ToolError, connect, tools
-from mcp_notebook.api.default import session
+from mcp_notebook import ConnectionLost, InvalidArguments, ToolError, connect, log, tools
 from mcp_notebook.errors import McpNotebookWarning, UsageError
-from mcp_notebook.session import mapping
 from tests.support.batch_server import Batches
 from tests.support.http_servers import UnrulyHandler, unruly_http
 from tests.support.results import answering, as_json, records, texts
@@ -27,8 +25,7 @@ SERVER = [sys.executable, "-S", str(ROOT / "tests/support/batch_server.py")]
 
 
 @pytest.fixture
-def s(monkeypatch):
-    monkeypatch.setattr(mapping, "FIRST_PAUSE", 0.01)
+def s():
     connect("s", SERVER, env={"API_TOKEN": "tok-1234567890abcdef"})
     return tools.s
 
@@ -55,7 +52,7 @@ def test_each_row_has_its_result_or_its_error_in_order(s, capsys):
 def test_a_frame_keeps_its_index_and_its_gaps_leave_arguments_out(s):
     rows = pandas.DataFrame({"n": [1, None], "note": [None, "b"]}, index=["x", "y"])
     batch = s.who.map(rows)
-    assert [call.arguments_text for call in session.history.calls()] == ['{"n": 1}', '{"note": "b"}']
+    assert [call["arguments"] for call in log()] == [{"n": 1}, {"note": "b"}]
     assert list(batch.to_frame().index) == ["x", "y"]
 
 
@@ -137,6 +134,13 @@ def test_rate_spaces_the_calls_of_a_batch_and_those_after_it():
     tool()
     assert all(at - started >= n / 20 for n, at in enumerate(times))
     assert len(times) == 6
+
+
+def test_a_resumed_call_does_not_wait_for_the_rate(tmp_path):
+    connect("s", SERVER, record=tmp_path / "s.json")
+    tools.s.square.map(numbered(1, 2, 3))
+    connect("s", SERVER, record=tmp_path / "s.json", resume=True)
+    assert [each.replayed for each in tools.s.square.options(rate=1e-6).map(numbered(1, 2, 3))] == [True] * 3
 
 
 def test_nothing_is_sent_unless_every_row_fits(s):
@@ -322,7 +326,7 @@ def assert_two_workers_made_the_calls(s, executor, *, are_processes=True):
     assert s.pid().data not in set(frame["server"])
     assert (os.getpid() not in set(frame["parent"])) == are_processes
     assert set(frame["token"]) == {"tok-1234567890abcdef"}
-    assert sum(call.name == "who" for call in session.history.calls()) == 40
+    assert sum(call["tool"] == "who" for call in log()) == 40
     failing = s.square.map(numbered(12, 13), executor=executor)
     assert (failing[0]["square"], failing[1].result.text) == (144, "unlucky")
     return set(frame["server"])
@@ -397,17 +401,17 @@ def test_an_interrupt_while_rows_are_checked_shows_no_traceback(kernel):
     assert cell.error == "KeyboardInterrupt: The rows were still being checked, so none was sent."
 
 
-def test_an_error_that_is_not_ours_leaves_what_finished_reachable(s, monkeypatch):
-    call = session.call
+def test_an_error_that_is_not_ours_leaves_what_finished_reachable(s):
+    class Fatal(BaseException):
+        pass
 
-    def failing_at_3(server, tool, arguments, *rest):
-        if arguments["n"] == 3:
-            raise MemoryError
-        return call(server, tool, arguments, *rest)
+    def read(text):
+        if "9" in text:
+            raise Fatal
+        return json.loads(text)
 
-    monkeypatch.setattr(session, "call", failing_at_3)
-    with pytest.raises(MemoryError, match=r"1 of 2 calls had succeeded.*tools\.s\.square\.interrupted"):
-        s.square.map(numbered(2, 3), concurrency=1)
+    with pytest.raises(Fatal, match=r"1 of 2 calls had succeeded.*tools\.s\.square\.interrupted"):
+        s.square.options(parse=read).map(numbered(2, 3), concurrency=1)
     assert s.square.interrupted[0]["square"] == 4
 
 
