@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from mcp_notebook import ConnectError, McpNotebookError, check, connect, diff, disconnect, retest, tools
+from mcp_notebook import ConnectError, McpNotebookError, check, connect, diff, disconnect, retest, save, tools
 from mcp_notebook.api.default import session
 from mcp_notebook.api.diffs import Diff
 from mcp_notebook.errors import UsageError

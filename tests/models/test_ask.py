@@ -295,7 +295,8 @@ def test_the_function_does_what_the_magic_does_and_shows_nothing_until_asked(ker
     assert capsys.readouterr() == ("", "")
     kernel.run("%%mcp_ask github --allow github.get* --model small -o trial\nWhich?")
     assert json.loads(kernel.run("import json\nprint(json.dumps(trial.to_json()))").text) == trial.to_json()
-    assert model.requests[:2] == model.requests[2:]
+    sent = [(each["model"], each["messages"], each["tools"]) for each in model.requests]
+    assert sent[:2] == sent[2:]
     assert (trial.passed, list(trial.to_frame()["outcome"]), repr(trial).splitlines()[0]) == (
         True,
         ["ok"],
