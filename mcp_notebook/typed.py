@@ -6,6 +6,7 @@ from typing import Any, Protocol, Self, TypeAlias, TypeVar
 from mcp_notebook.api.default import tools
 from mcp_notebook.results.parsers import Parser
 from mcp_notebook.results.reply import Data, Value
+from mcp_notebook.session.answering import OnQuestion
 from mcp_notebook.session.batch import Batch
 from mcp_notebook.session.pages import Pages
 from mcp_notebook.session.result import Result
@@ -39,10 +40,14 @@ class Tool(Protocol):
         parse: Parser | None = None,
         failed: Callable[[Result], object] | None = None,
         rate: float | None = None,
+        on_question: OnQuestion | None = None,
+        meta: Mapping[str, Any] | None = None,
         cursor: tuple[str, str | None] | None = None,
     ) -> Self: ...
     @property
     def interrupted(self) -> Batch[Any] | None: ...
+    @property
+    def definition(self) -> dict[str, Any]: ...
     @property
     def description(self) -> str: ...
     @property

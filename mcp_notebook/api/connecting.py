@@ -11,6 +11,7 @@ from mcp_notebook.api.servers import ServerProxy, problem_lines
 from mcp_notebook.client.addresses import HttpTransport, Protocol, SignIn
 from mcp_notebook.client.locations import expand_home
 from mcp_notebook.errors import ConnectError, UsageError
+from mcp_notebook.session.answering import OnQuestion, check_on_question
 from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import Session
 from mcp_notebook.sources.local.demo import DEMO
@@ -53,6 +54,7 @@ def connect(  # type: ignore[misc]
     record: AnyPath | None = None,
     resume: bool = False,
     restart: bool = False,
+    on_question: OnQuestion | None = None,
 ) -> ServerProxy | dict[str, ServerProxy]:
     """Attach a server: a command as a list, a URL, a `.py` file, a server object or a file of tools.
 
@@ -63,16 +65,19 @@ def connect(  # type: ignore[misc]
     connecting and each call, in seconds. `include` and `exclude` take tool names or patterns.
     `record` names a snapshot that each call is written to, or under replay is answered from.
     With `resume`, the calls that succeeded there are answered from it, and the rest are made.
+    `on_question` answers the server's questions with a dict, or declines them with `None`.
     """
     roots, include, exclude = (listed(given) for given in (roots, include, exclude))
     options = ConnectOptions.among(locals())
     if demo + (source is not None) + (config is not None) > 1:
         raise UsageError("Give only one of: a source, demo=True, or a config.")
+    if on_question is not None:
+        check_on_question(on_question)
     if config is not None:
         return _connect_config(session, name, config, options)
     if name is None:
         raise UsageError('Give the server a name, as in connect("github", demo=True).')
-    return _announced(session, *attach_source(session, name, DEMO if demo else source, options))
+    return _announced(session, options, *attach_source(session, name, DEMO if demo else source, options))
 
 
 def _connect_config(
@@ -85,11 +90,14 @@ def _connect_config(
     for line in outcomes.skipped:
         session.console.tell(line)
     raise_or_tell_failures(session, outcomes)
-    proxies = {server.name: _announced(session, server, is_new) for server, is_new in outcomes.connected}
+    proxies = {
+        server.name: _announced(session, options, server, is_new) for server, is_new in outcomes.connected
+    }
     return proxies if name is None else next(iter(proxies.values()))
 
 
-def _announced(session: Session, server: Server, is_new: bool) -> ServerProxy:
+def _announced(session: Session, options: ConnectOptions, server: Server, is_new: bool) -> ServerProxy:
+    server.on_question = options.on_question
     for line in problem_lines(server) if is_new else ():
         session.console.tell(line)
     return ServerProxy(session, server)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import inspect
+import json
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor
@@ -26,7 +27,7 @@ from mcp_notebook.errors import (
     ValidationIssue,
     without_traceback,
 )
-from mcp_notebook.masking import clip, printable
+from mcp_notebook.masking import clip, note_value, printable
 from mcp_notebook.results.paging import (
     ADVICE,
     chosen_argument,
@@ -35,6 +36,7 @@ from mcp_notebook.results.paging import (
     with_required_start,
 )
 from mcp_notebook.results.parsers import Parser, check_parser
+from mcp_notebook.session.answering import OnQuestion, check_on_question
 from mcp_notebook.session.batch import Batch
 from mcp_notebook.session.batch_rows import prepared_rows, read_rows
 from mcp_notebook.session.calls import DEFAULT_OPTIONS, CallOptions, label_of, prepared
@@ -45,12 +47,18 @@ from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import Session, Work
 from mcp_notebook.session.throttle import check_rate
 from mcp_notebook.targets.table import TARGETS
-from mcp_notebook.text.conversion import Row, fields_of
+from mcp_notebook.text.conversion import Row, fields_of, plain_json
 from mcp_notebook.text.values import Json, JsonObject
 
 # Python and IPython look such names up, and call what they find. A tool must never be run that way.
 _HOOK_PREFIXES = ("__", "_ipython_", "_repr_", "_Tools_", "_ServerTools_")
 _LONGEST_FIRST_ERROR = 300
+_OPTION_CHECKS: dict[str, Callable[[Any], None]] = {
+    "timeout": check_timeout,
+    "parse": check_parser,
+    "rate": check_rate,
+    "on_question": check_on_question,
+}
 
 
 class ToolProxy:
@@ -105,6 +113,8 @@ class ToolProxy:
         """
         server, tool = self._current()
         pace, names = Pace(concurrency, retries, executor), tool.arguments.spellings
+        if executor and (self._options.on_question or server.on_question):
+            raise UsageError("An executor's workers cannot ask on_question. Leave out one of the two.")
         if shadowed := [name for name in pace.chosen() if name in names]:
             self._session.console.tell(
                 f"{shadowed[0]}= sets how map runs, and is not sent. For the tool's own {shadowed[0]}, "
@@ -144,7 +154,7 @@ class ToolProxy:
             )
         if warned := [each.warnings[0] for each in batch if isinstance(each, Result) and each.warnings]:
             note = f"{warned[0]} ({len(warned):,} of {len(batch):,} results have .warnings)"
-            warnings.warn(printable(note), McpNotebookWarning, stacklevel=3)
+            warnings.warn(note, McpNotebookWarning, stacklevel=3)
         return batch
 
     @property
@@ -175,6 +185,8 @@ class ToolProxy:
         parse: Parser | None = None,
         failed: Callable[[Result], object] | None = None,
         rate: float | None = None,
+        on_question: OnQuestion | None = None,
+        meta: Mapping[str, Any] | None = None,
         cursor: tuple[str, str | None] | None = None,
     ) -> ToolProxy:
         """The same tool, with other options.
@@ -185,6 +197,8 @@ class ToolProxy:
         parse: "csv", "jsonl", "markdown", "python" or a function of the text, which gives `.value`.
         failed: a result for which this function is true raises `ToolError`.
         rate: the most calls a second.
+        on_question: a function that answers the server's questions with a dict, or declines with `None`.
+        meta: the call's own `_meta`.
         cursor: for `pages`, the argument that takes the cursor and the result's field that has the next.
         """
         match cursor:
@@ -197,13 +211,19 @@ class ToolProxy:
                 f'failed is a function, such as lambda result: "error" in result, not {failed!r}.'
             )
         given: dict[str, Any] = {"timeout": timeout, "validate": validate, "respell": respell}
-        given |= {"parse": parse, "failed": failed, "rate": rate}
+        given |= {"parse": parse, "failed": failed, "rate": rate, "on_question": on_question}
+        given["meta"] = None if meta is None else _as_meta(meta)
         chosen = {name: value for name, value in given.items() if value is not None}
-        for name, check in (("timeout", check_timeout), ("parse", check_parser), ("rate", check_rate)):
+        for name, check in _OPTION_CHECKS.items():
             if name in chosen:
                 check(chosen[name])
         options = replace(self._options, **chosen)
         return ToolProxy(self._session, self._server_name, self._tool_name, options, cursor or self._cursor)
+
+    @property
+    def definition(self) -> JsonObject:
+        """The tool as served, with its `_meta` and `execution`."""
+        return copy.deepcopy(self._current()[1].served)
 
     @property
     def description(self) -> str:
@@ -275,6 +295,15 @@ class ToolProxy:
         return {"text/html": view._repr_html_(), "text/plain": repr(view)}
 
 
+def _as_meta(given: object) -> JsonObject:
+    issues: list[ValidationIssue] = []
+    meta = plain_json(given, issues, ("meta",))
+    if issues or not isinstance(meta, dict):
+        raise UsageError(f"{issues[0]}." if issues else "meta is a dict.")
+    note_value("", json.dumps(meta))
+    return meta
+
+
 def _joined(tool: Tool, arguments: object, named: dict[str, Any]) -> object:
     if isinstance(arguments, str | int | float) and (name := next(iter(tool.arguments.names), None)):
         raise InvalidArguments(f"{tool.name} takes keywords, as in {name}=…, or one dict of them.")
@@ -290,7 +319,7 @@ def _joined(tool: Tool, arguments: object, named: dict[str, Any]) -> object:
 
 def _warned(result: Result) -> Result:
     for warning in result.warnings:
-        warnings.warn(printable(warning), McpNotebookWarning, stacklevel=3)
+        warnings.warn(warning, McpNotebookWarning, stacklevel=3)
     return result
 
 

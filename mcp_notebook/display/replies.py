@@ -114,7 +114,9 @@ def _value_views(reply: Reply, with_table: bool) -> list[View]:
     if key is None:
         return [view]
     what = "the text in " if isinstance(reply.data[key], str) else ""
-    return [view, remark(f"This is {what}.data[{brief(key)}].")]
+    note = remark(f"This is {what}.data[{brief(key)}].")
+    # As text, a number is only that, since pandas shows a result in a cell by its repr.
+    return [view, View(note.html, "") if isinstance(reply.value, int | float) else note]
 
 
 def _table_and_notes(reply: Reply) -> tuple[Table, list[str]] | None:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from mcp_notebook.errors import McpNotebookWarning
-from mcp_notebook.masking import printable
 from mcp_notebook.results.dtypes import booleans, by_schema, by_sql_type, exact, import_pandas
 from mcp_notebook.results.parsers import distinct_columns
 from mcp_notebook.results.tables import Table
@@ -57,7 +56,7 @@ def frame_of(table: Table, *, flatten: bool = False, dtypes: bool = False, keeps
 
 def warn(message: str, stacklevel: int) -> None:
     """`stacklevel` counts from the caller."""
-    warnings.warn(printable(message), McpNotebookWarning, stacklevel=stacklevel + 1)
+    warnings.warn(message, McpNotebookWarning, stacklevel=stacklevel + 1)
 
 
 def _leaves(column: _Column, above: tuple[Shape | None, ...]) -> Iterator[_Column]:

@@ -29,6 +29,8 @@ _IDENTIFIERS = frozenset({"id", "uuid", "key", "number", "name", "title", "slug"
 """These make an object a record."""
 _ENVELOPES = frozenset({"data", "result", "results", "response", "payload", "body", "output"})
 _DEEPEST = 6
+_MOST_FIELDS = 1_000
+"""An object with more is a map, whose keys are data."""
 _MOST_CHOICES = 8
 
 
@@ -59,7 +61,7 @@ def ambiguous(paths: list[Path], may_be_record: bool = False) -> AmbiguousRows:
 
 
 def _search(value: Json, shape: Shape | None, is_page: bool, depth: int) -> _Found:
-    if not isinstance(value, dict) or not depth:
+    if not isinstance(value, dict) or not depth or len(value) > _MOST_FIELDS:
         return _Found([])
     words = _words(value, shape)
     lists = [key for key, word in words.items() if word not in _DIAGNOSTICS and _is_list(value, key, shape)]

@@ -15,9 +15,12 @@ from mcp_notebook.text.values import Json, brief
 TOKENS = ["cursor", "page_token", "pagination_token", "continuation_token", "continuation", "marker"]
 _MORE = ["has_more", "has_next_page", "has_next", "has_more_results", "more_results", "more"]
 _LAST = ["is_last", "is_last_page"]
-_LINKS = ["next", "next_url", "next_link", "next_page"]
+_LINKS = ["next", "next_url", "next_link", "odata_next_link", "next_page"]
 _CUT = ["truncated", "is_truncated", "was_truncated", "results_truncated", "incomplete_results", "partial"]
-_TOTALS = [*(f"total_{what}" for what in ("count", "items", "results", "rows", "records")), "total"]
+_TOTALS = [
+    *(f"total_{what}" for what in ("count", "items", "results", "rows", "records", "elements", "hits")),
+    "total",
+]
 _NEXT = [*(f"next_{name}" for name in (*TOKENS, "token", "page", "offset", "range")), "next"]
 _PAGING_OBJECTS = frozenset(
     {"meta", "metadata", "page", "paging", "pagination", "cursor", "cursors", "links"}

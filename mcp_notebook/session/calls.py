@@ -14,6 +14,7 @@ from mcp_notebook.errors import CallTimeout, InvalidArguments, SchemaError, Tool
 from mcp_notebook.results.decoding import failure
 from mcp_notebook.results.parsers import Parser
 from mcp_notebook.results.reply import is_error, is_structured
+from mcp_notebook.session.answering import OnQuestion
 from mcp_notebook.session.history import Call, History
 from mcp_notebook.session.result import Result
 from mcp_notebook.session.server import Server
@@ -22,7 +23,8 @@ from mcp_notebook.text.doors import by_door, option
 from mcp_notebook.text.names import camel
 from mcp_notebook.text.values import JsonObject
 
-_OLD_STYLE_QUESTION = "no back-channel"
+_OLD_STYLE_QUESTION = ("no back-channel", "server-initiated requests is unavailable")
+"""As the Python SDK and FastMCP refuse one."""
 
 CallHook = Callable[[Server, Tool, object, CallHandler, Callable[[], Awaitable[Result]]], Awaitable[Result]]
 """Stands around a call, to allow or to note it. It gets the arguments, and last the way to make the call."""
@@ -41,6 +43,8 @@ class CallOptions:
     """True of a result that is a failure, though the server does not mark it so."""
     rate: float | None = None
     """The most calls a second."""
+    on_question: OnQuestion | None = None
+    meta: JsonObject | None = None
     hook: CallHook | None = None
     turn: Turn | None = None
     """Of a batch's row, so that a recording keeps its place and only its last try."""
@@ -71,7 +75,7 @@ async def call(
             logged.arguments_text = json.dumps(error.arguments)
             raise
         logged.arguments_text, logged.was_sent = json.dumps(wire), True
-        raw, refusal = await _send(server, tool, logged, wire, context)
+        raw, refusal = await _send(server, tool, logged, wire, context, options)
         read = partial(Result, raw, context.warnings, context.is_replayed, tool.output, options.parse)
         # The caller's own functions run on a thread, so that they hold up no connection.
         result = await asyncio.to_thread(read) if options.parse else read()
@@ -104,12 +108,13 @@ def prepared(server: Server, tool: Tool, arguments: object, options: CallOptions
 
 
 async def _send(
-    server: Server, tool: Tool, logged: Call, wire: object, context: RequestContext
+    server: Server, tool: Tool, logged: Call, wire: object, context: RequestContext, options: CallOptions
 ) -> tuple[JsonObject, ToolError | None]:
     """A protocol error reads best as a failed result, so it is given both ways."""
     refusal = None
     try:
-        raw = await server.send(logged, "tools/call", {"name": tool.name, "arguments": wire}, context)
+        params = {"name": tool.name, "arguments": wire} | ({"_meta": options.meta} if options.meta else {})
+        raw = await server.send(logged, "tools/call", params, context, options.on_question)
     except ToolError as error:
         raw, refusal = failure(str(error)), error
     except CallTimeout as error:
@@ -132,7 +137,7 @@ async def _has_failed(server: Server, tool: Tool, result: Result, failed: Callab
 
 def _tool_error(server: Server, tool: Tool, result: Result, refusal: ToolError | None) -> ToolError:
     said = str(refusal) if refusal else reason_of(result)
-    if _OLD_STYLE_QUESTION in said:
+    if any(refusal in said for refusal in _OLD_STYLE_QUESTION):
         said += f"\nIt asks questions in the old protocol's way. Connect with {option('protocol', 'legacy')}."
     if said == f"Error executing tool {tool.name}":  # all that the Python SDK tells of an exception
         log = by_door(f"servers[{server.name!r}].stderr", f"%mcp_log {server.name}", "Running it by hand")

@@ -24,6 +24,7 @@ from mcp_notebook.client.sdk.templates import template_variables as template_var
 from mcp_notebook.client.settings import ServerSettings
 from mcp_notebook.errors import ToolError
 from mcp_notebook.results.reply import text_block
+from mcp_notebook.session.answering import OnQuestion, answered_by
 from mcp_notebook.session.history import Call, History
 from mcp_notebook.session.result import Result
 from mcp_notebook.session.throttle import Throttle
@@ -57,6 +58,7 @@ class Server:
         self._on_change = on_change
         self._started_with: dict[Path, bytes] = {}
         self._throttles: defaultdict[str, Throttle] = defaultdict(Throttle)
+        self.on_question: OnQuestion | None = None
         self.list_changes = 0
         """How often it has said that its resources or prompts changed."""
         self._history = history or History()
@@ -146,18 +148,27 @@ class Server:
             return []
         return [entry for entry in listed if isinstance(entry, dict)]
 
-    async def send(self, call: Call, method: str, params: JsonObject, context: RequestContext) -> JsonObject:
+    async def send(
+        self,
+        call: Call,
+        method: str,
+        params: JsonObject,
+        context: RequestContext,
+        on_question: OnQuestion | None = None,
+    ) -> JsonObject:
         """Make the request of a logged call."""
         call.answers, context.is_replayed = context.answers, self.connection.is_replay
-        if retested := RETESTED.get():
-            context.handler = RecordedAnswers(retested) if retested.answers else context.handler
-        elif self.recorder:
+        on_question, retested = on_question or self.on_question, RETESTED.get()
+        if retested and retested.answers:
+            context.handler, on_question = RecordedAnswers(retested), None
+        if self.recorder and not retested:
             request = RecordedCall(call.name, json.loads(call.arguments_text), kind=call.kind)
             if (resumed := self.recorder.begin(request, call.turn)) is not None:
                 context.is_replayed = True
                 self._throttles[call.name].give_back()
                 return resumed
-        return await self.connection.request(method, params, context)
+        with answered_by(on_question, context):
+            return await self.connection.request(method, params, context)
 
     def on_call(self, call: Call) -> None:
         """Given each tool call, resource read and prompt get as it ends."""

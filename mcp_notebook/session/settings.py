@@ -41,7 +41,7 @@ class McpNotebook(Configurable):
     @validate("api_key")
     def _mask_key(self, proposal: Any) -> str:
         if not proposal["value"].startswith("${"):
-            masking.add_secret(proposal["value"])
+            masking.add_secret(proposal["value"], "api key")
         return _Key(proposal["value"])
 
     def __setattr__(self, name: str, value: object) -> None:

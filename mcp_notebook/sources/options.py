@@ -1,7 +1,7 @@
 """The options of `connect()`, the magic and the command line, and the settings that they make."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, TypeAlias, get_args
@@ -12,6 +12,7 @@ from mcp_notebook.client.locations import (
     root_folders,
     usable_path,
 )
+from mcp_notebook.client.request_context import Elicitation
 from mcp_notebook.client.settings import EnvFile, ServerSettings
 from mcp_notebook.errors import UsageError
 from mcp_notebook.sources.configs.variables import from_environment, read_env_file
@@ -50,6 +51,7 @@ class ConnectOptions:
     record: AnyPath | None = None
     resume: bool = False
     restart: bool = False
+    on_question: Callable[[Elicitation], Mapping[str, Any] | None] | None = None
 
     def __post_init__(self) -> None:
         if self.resume and not self.record:
