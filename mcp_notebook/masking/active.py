@@ -4,7 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from mcp_notebook.masking.plain_text import plain
-from mcp_notebook.masking.recognising import secrets_in_value, secrets_in_variable, secrets_in_words
+from mcp_notebook.masking.recognising import (
+    secrets_in_arguments,
+    secrets_in_value,
+    secrets_in_variable,
+    secrets_in_words,
+)
 from mcp_notebook.masking.redactor import Redactor
 
 _active = Redactor()
@@ -35,6 +40,11 @@ def note_value(name: str, value: str) -> None:
 def note_variable(name: str, value: str) -> None:
     """As `note_value`, for the environment or an env file, where whatever looks random is secret too."""
     _active.learn(secrets_in_variable(name, value))
+
+
+def note_arguments(arguments: object) -> None:
+    """Hide what a call, or a list of them, passes under a name such as `password`."""
+    _active.learn(secrets_in_arguments(arguments))
 
 
 def note_words(words: Sequence[str]) -> list[str]:

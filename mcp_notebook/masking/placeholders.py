@@ -7,8 +7,8 @@ and are the same for a colleague who has another token.
 import hashlib
 import json
 import re
-from collections.abc import Callable, Container
-from itertools import chain, count
+from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 from mcp_notebook.masking.json_strings import replace_strings, strings_in
@@ -22,14 +22,17 @@ _PLACEHOLDER = re.compile(r"\*\*\*(?:<(?P<label>(?P<name>[A-Z\d]+)(?:#\d+)?)(?P<
 """A bare mask counts too, since older files hold those."""
 
 
-def label_for(name: str, secret: str, taken: Container[str]) -> str:
-    """`--api-key` and `API_KEY` give the same label. A second value under one name has `#2` after it."""
+def label_for(name: str, secret: str, uses: Counter[str]) -> str:
+    """`--api-key` and `API_KEY` give the same label. A second value under one name has `#2` after it.
+
+    `uses` counts the values under each name so far, and this one is added.
+    """
     label = _digest("_".join(re.findall(r"[A-Z\d]+", name.upper())))[:6].upper()
-    # Tokens passed as arguments have no name, and may come in another order at replay.
+    # A token in a SecretStr has no name, and may come in another order at replay.
     if not name and len(secret) >= _SHORTEST_UNGUESSABLE and random_parts(secret) == [secret]:
         return f"{label}#{int(_digest(secret)[:8], 16)}"
-    numbered = (f"{label}#{number}" for number in count(2))
-    return next(each for each in chain([label], numbered) if each not in taken)
+    uses[label] += 1
+    return label if uses[label] == 1 else f"{label}#{uses[label]}"
 
 
 def _digest(text: str) -> str:

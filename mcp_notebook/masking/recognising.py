@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import TypeAlias
 from urllib.parse import unquote, unquote_plus
 
@@ -48,7 +49,7 @@ _ABOUT_A_SECRET = frozenset(
 )
 _NO_SECRET = re.compile(
     r"\b(?:(?:cache|foreign|issue|object|partition|primary|project|public|sort|space) keys?"
-    r"|(?:max|page|next|continuation) tokens?)$"
+    r"|(?:max|page|pagination|next|continuation|sync|resume) tokens?)$"
 )
 
 _AUTH_SCHEME = re.compile(r"(?:bearer|basic|token)\s+", re.IGNORECASE)
@@ -108,6 +109,28 @@ def secrets_in_variable(name: str, value: str) -> Iterator[Named]:
     """In the environment or an env file, whatever looks random is a secret too."""
     yield from secrets_in_value(name, value)
     yield from ((name, part) for part in random_parts(value.strip()))
+
+
+def secrets_in_arguments(arguments: object) -> Iterator[Named]:
+    """A tool's arguments are mostly data, so their names must say more: its `key` is as often a record's."""
+    waiting = [arguments]
+    for value in waiting:
+        if isinstance(value, list):
+            waiting += value
+        for name, item in value.items() if isinstance(value, dict) else ():
+            if not isinstance(item, str):
+                waiting.append(item)
+            elif _names_a_credential(name) and (name.lower() != "token" or random_parts(item)):
+                yield from secrets_in_value(name, item)
+
+
+@lru_cache(maxsize=4096)
+def _names_a_credential(name: str) -> bool:
+    words = _words(name)
+    is_vague = words[-1:] == ["id"] or not (
+        any(map(_SECRET_WORD.search, words)) or _SECRET_PHRASE.search(" ".join(words))
+    )
+    return is_sensitive(name) and not is_vague
 
 
 def secrets_in_words(words: Sequence[str]) -> Iterator[Named]:

@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -79,7 +80,8 @@ class Redactor:
         self.clear()
 
     def clear(self) -> None:
-        self.secrets: tuple[Named, ...] = ()
+        self.secrets: list[Named] = []
+        self._uses: Counter[str] = Counter()
         self._labels: dict[str, str] = {}
         """For each secret, what its placeholder holds. Replaced, never changed."""
         self._spellings: dict[str, str] = {}
@@ -94,27 +96,29 @@ class Redactor:
         return len(self._labels)
 
     def add(self, secret: str, name: str = "") -> None:
-        """Hide this value from now on: as it is, line by line, and as a URL spells it."""
-        with self._lock:
-            if secret in self._spellings or not is_long_enough(secret):
-                return
-            spellings = (
-                secret,
-                *map(str.strip, secret.splitlines()),
-                quote(secret, safe="", errors="replace"),
-            )
-            self._spellings = dict.fromkeys(filter(is_long_enough, spellings), secret) | self._spellings
-            self._random = dict.fromkeys(random_parts(secret, is_secret=True), secret) | self._random
-            self.secrets += ((name, secret),)
-            self._rebuild({secret: label_for(name, secret, set(self._labels.values()))})
-        for listener in self._listeners:
-            listener()
+        self.learn([(name, secret)])
 
     def learn(self, secrets: Iterable[Named]) -> list[str]:
-        """Add each that is long enough, and return those."""
+        """Hide each from now on: as it is, line by line, and as a URL spells it. Returns those kept."""
         found = [(name, secret) for name, secret in secrets if is_long_enough(secret)]
-        for name, secret in found:
-            self.add(secret, name)
+        if all(secret in self._spellings for _, secret in found):
+            return [secret for _, secret in found]
+        with self._lock:
+            spellings, random, labels = dict(self._spellings), dict(self._random), dict[str, str]()
+            for name, secret in found:
+                if secret in spellings:
+                    continue
+                lines, in_url = map(str.strip, secret.splitlines()), quote(secret, safe="", errors="replace")
+                for spelling in filter(is_long_enough, (secret, *lines, in_url)):
+                    spellings.setdefault(spelling, secret)
+                for part in random_parts(secret, is_secret=True):
+                    random.setdefault(part, secret)
+                self.secrets.append((name, secret))
+                labels[secret] = label_for(name, secret, self._uses)
+            self._spellings, self._random = spellings, random
+            self._rebuild(labels)
+        for listener in self._listeners:
+            listener()
         return [secret for _, secret in found]
 
     def spare(self, names: Iterable[str]) -> None:

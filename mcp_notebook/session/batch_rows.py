@@ -5,6 +5,7 @@ from typing import Any
 
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.errors import InvalidArguments, UsageError, ValidationIssue
+from mcp_notebook.masking import note_arguments
 from mcp_notebook.results.dataframe import frame_of
 from mcp_notebook.results.dtypes import import_pandas
 from mcp_notebook.results.tables import Table
@@ -106,6 +107,7 @@ def prepared_rows(
         count = counted(len({issue.path[1] for issue in issues}), "row")
         count = f"At least {count}" if len(issues) >= MOST_ISSUES else count
         raise InvalidArguments(f"{count} would not fit {tool.name}, so no row was sent.", issues)
+    note_arguments(ready)  # all at once, since each new secret means indexing them all again
     return ready
 
 

@@ -11,6 +11,7 @@ from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.client.request_context import CallHandler, RequestContext
 from mcp_notebook.display.replies import reason_of
 from mcp_notebook.errors import CallTimeout, InvalidArguments, SchemaError, ToolError
+from mcp_notebook.masking import note_arguments
 from mcp_notebook.results.decoding import failure
 from mcp_notebook.results.parsers import Parser
 from mcp_notebook.results.reply import is_error, is_structured
@@ -70,7 +71,9 @@ async def call(
     with history.logging(logged, server.on_call):
         handler.started(logged.number)
         try:
-            wire = arguments if options.is_prepared else prepared(server, tool, arguments, options)
+            wire = arguments
+            if not options.is_prepared:
+                note_arguments(wire := prepared(server, tool, arguments, options))
         except InvalidArguments as error:
             logged.arguments_text = json.dumps(error.arguments)
             raise
@@ -103,6 +106,7 @@ def prepared(server: Server, tool: Tool, arguments: object, options: CallOptions
     except SchemaError as error:
         raise SchemaError(f"{label_of(server, tool)} was not called. {error}\n{unchecked}") from error
     if issues:
+        note_arguments(wire)
         raise InvalidArguments(f"{label_of(server, tool)} was not called.", issues, wire)
     return wire
 

@@ -8,7 +8,7 @@ import pytest
 from IPython.lib.pretty import pretty
 from nbclient import NotebookClient
 
-from mcp_notebook import InvalidArguments, connect, declarations, disconnect, masking, servers, tools
+from mcp_notebook import InvalidArguments, connect, declarations, disconnect, log, masking, servers, tools
 from mcp_notebook.client.request_context import Elicitation
 from mcp_notebook.session.elicitation import ElicitationPrompt
 from tests.support.http_servers import unruly_http
@@ -206,3 +206,19 @@ def test_a_colleague_replays_a_choice_that_holds_their_own_password(tmp_path):
     masking.note_value("DATABASE_URL", theirs := address.format("another-password-7"))
     connect("s", file)
     assert tools.s.echo(database=theirs, n=1)["n"] == 1
+
+
+def test_a_credential_passed_to_a_tool_is_not_logged_or_recorded_but_data_is(tmp_path):
+    secrets = {"password": "correct-horse-9", "login": [{"apiKey": "x7Kq9ZpL2mWv5Rt8"}]}
+    data = {
+        "key": "user:123456",
+        "token": "ETHEREUM",
+        "page_token": "Zq81LmNx77TtPw4k",
+        "session_id": "s-123456",
+    }
+    connect("u", unruly(), record=tmp_path / "u.json")
+    assert tools.u.echo(secrets | data) == secrets | data
+    tools.u.echo.map([{"password": "battery-staple-7"}])
+    kept = repr(log(messages=True)) + (tmp_path / "u.json").read_text()
+    assert [word for word in ("horse", "x7Kq9", "staple") if word in kept] == []
+    assert all(value in (tmp_path / "u.json").read_text() for value in data.values())
