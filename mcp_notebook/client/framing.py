@@ -51,11 +51,10 @@ def object_or_empty(value: Json) -> JsonObject:
 
 def read_frames(data: bytes) -> Iterator[Frame | Garbled | str]:
     """The messages in a line or a body, and the noise around them, such as a banner."""
-    try:
-        yield from _read_text(data.decode(), ())
-    except UnicodeDecodeError:
-        warning = "The answer is not all UTF-8, so \ufffd stands for each byte that could not be read."
-        yield from _read_text(data.decode(errors="replace"), (warning,))
+    text = data.decode(errors="replace")
+    is_damaged = "\ufffd" in text and text.count("\ufffd") > data.count("\ufffd".encode())
+    warning = "The answer is not all UTF-8, so \ufffd stands for each byte that could not be read."
+    return _read_text(text, (warning,) if is_damaged else ())
 
 
 def _read_text(text: str, warnings: tuple[str, ...]) -> Iterator[Frame | Garbled | str]:

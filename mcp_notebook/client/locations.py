@@ -26,8 +26,12 @@ def is_location(word: str) -> bool:
     suffix = Path(word).suffix.lower()
     if is_url(word) or suffix in DATA_SUFFIXES:
         return True
-    start = _first_bytes(expand_home(word)).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")
-    return start.startswith((b"{", b"[")) and suffix not in SCRIPT_SUFFIXES
+    path = expand_home(word)
+    is_file = os.path.isfile(path)  # noqa: PTH113, which can raise
+    is_program = is_file and (
+        suffix in SCRIPT_SUFFIXES or _has_shebang(path) or shutil.which(with_home([word])[0])
+    )
+    return is_file and not is_program
 
 
 def is_python_script(word: str, cwd: str | None = None) -> bool:
@@ -38,7 +42,7 @@ def is_python_script(word: str, cwd: str | None = None) -> bool:
     program = (
         os.name != "nt" and "\0" not in word and shutil.which(word if is_bare else Path(cwd or "", word))
     )
-    return not (program and _first_bytes(Path(program)).startswith(b"#!"))
+    return not (program and _has_shebang(Path(program)))
 
 
 def with_interpreter(argv: Sequence[str], cwd: str | None) -> tuple[str, ...]:
@@ -48,10 +52,10 @@ def with_interpreter(argv: Sequence[str], cwd: str | None) -> tuple[str, ...]:
     return tuple(argv)
 
 
-def _first_bytes(path: Path) -> bytes:
+def _has_shebang(path: Path) -> bool:
     with contextlib.suppress(OSError, ValueError), path.open("rb") as file:
-        return file.read(64)
-    return b""
+        return file.read(2) == b"#!"
+    return False
 
 
 def expand_home(path: str | os.PathLike[str]) -> Path:

@@ -22,7 +22,6 @@ from mcp.shared.dispatcher import as_request_id, coerce_request_id
 from mcp.shared.message import ClientMessageMetadata, SessionMessage
 from mcp_types import RequestId
 from pydantic import ValidationError
-from pydantic_core import PydanticSerializationError, to_json
 
 from mcp_notebook.client import tasks
 from mcp_notebook.client.elicitation import Responder
@@ -299,10 +298,8 @@ def fields_of(message: SessionMessage) -> JsonObject:
 
 
 def _encoded(fields: JsonObject) -> bytes:
-    try:
-        return to_json(fields)  # several times as fast as `json`, on every message
-    except (PydanticSerializationError, ValueError):  # a lone surrogate, or very deep nesting
-        return json.dumps(fields, separators=(",", ":")).encode()
+    """A lone surrogate, which UTF-8 cannot hold, is written as its JSON escape."""
+    return json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
 
 
 def _our_id(value: Json) -> RequestId | None:
