@@ -52,11 +52,11 @@ class Url:
     client_metadata_url: str | None = None
     scopes: tuple[str, ...] = ()
     """What to ask for at sign-in, in place of what the server suggests."""
-    callback_port: int | None = None
+    redirect_uri: str | None = None
     """Where the browser is sent back to. A registered client often has a fixed one."""
 
     def __post_init__(self) -> None:
-        masking.add_secret(self.client_secret or "")
+        masking.add_secret(self.client_secret or "", "client secret")
         for name, value in (("", self.url), *self.headers.items()):
             masking.note_value(name, value)
         if not re.fullmatch(r"https?://[^\s/]+\S*", self.url, re.IGNORECASE):

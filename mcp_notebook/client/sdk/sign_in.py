@@ -129,8 +129,8 @@ class SignIn:
         settings = oauth.ServerSettings(
             scopes=target.scopes or None, allow_fixed_redirect_uri=self._is_registered
         )
-        if target.callback_port:
-            settings = replace(settings, redirect_uri=f"http://localhost:{target.callback_port}/callback")
+        if target.redirect_uri:
+            settings = replace(settings, redirect_uri=target.redirect_uri)
         if not target.client_id:
             return settings
         # The secret goes to the authorization server that is named now, and to no later one.
@@ -152,7 +152,7 @@ class SignIn:
     @property
     def _is_registered(self) -> bool:
         """Whether the client's redirect address was fixed beforehand."""
-        return bool(self._target.client_id or self._target.client_metadata_url or self._target.callback_port)
+        return bool(self._target.client_id or self._target.client_metadata_url or self._target.redirect_uri)
 
     async def _authorize(self, auth: oauth.UserAuth, challenge: oauth.Challenge | None) -> None:
         context, way = CURRENT.get(), self._target.oauth

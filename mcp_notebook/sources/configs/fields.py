@@ -26,7 +26,6 @@ KEYS: Mapping[str, tuple[str, ...]] = {
     "headers_helper": ("headersHelper", "http_headers_helper"),
     "token": ("bearerToken", "bearer_token"),
     "token_variable": ("bearer_token_env_var", "bearerTokenEnvVar", "bearerTokenEnv"),
-    "ca_file": ("caBundlePath",),
     "client_id": ("clientId", "CLIENT_ID", "client_id", "oauthClientId"),
     "client_secret": ("clientSecret", "CLIENT_SECRET", "client_secret", "oauthClientSecret"),
     "client_metadata_url": ("clientMetadataUrl",),

@@ -61,11 +61,6 @@ def _sign_in(fields: Fields, layers: Layers, url: str) -> JsonObject:
     if not (setting(given, "callback_port", int) or setting(given, "redirect_uri", str)):
         given |= {key: value for key in _CODEX_DEFAULTS for value in layers.values(key)}
     _check_discovery_suffices(given, url)
-    for key in (*KEYS["redirect_uri"], *KEYS["ca_file"]):
-        if given.get(key):
-            raise unsupported(f'sets "{key}"')
-    if not 0 <= (port := setting(given, "callback_port", int)) < 2**16:
-        raise UsageError(f"The OAuth callback port must be a port number, not {brief(port)}.")
     scopes = setting(given, "scopes", list, str)
     texts = {
         name: fields.text(setting(given, name, str, int)) or None
@@ -74,8 +69,20 @@ def _sign_in(fields: Fields, layers: Layers, url: str) -> JsonObject:
     return texts | {
         "oauth": "client-credentials" if setting(given, "grant", str) == "client_credentials" else "auto",
         "scopes": tuple(fields.text(scopes).split() if isinstance(scopes, str) else map(fields.text, scopes)),
-        "callback_port": port or None,
+        "redirect_uri": _redirect_uri(fields, given),
     }
+
+
+def _redirect_uri(fields: Fields, given: JsonObject) -> str | None:
+    if uri := fields.text(setting(given, "redirect_uri", str)):
+        if not re.fullmatch(r"https?://[^\s/{}]+[^\s{}]*", uri):
+            raise UsageError(
+                f"The OAuth redirect address must be an http:// or https:// URL, not {brief(uri)}."
+            )
+        return uri
+    if not 0 <= (port := setting(given, "callback_port", int)) < 2**16:
+        raise UsageError(f"The OAuth callback port must be a port number, not {brief(port)}.")
+    return f"http://localhost:{port}/callback" if port else None
 
 
 def _oauth_settings(entry: JsonObject) -> JsonObject:

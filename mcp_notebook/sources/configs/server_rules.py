@@ -23,7 +23,7 @@ _DISABLED_SERVERS = ("disabledMcpServers", "disabledMcpjsonServers")
 # Clients keep adding keys. An unknown one is refused if its name suggests credentials or a restriction.
 _GUARDED_KEY = re.compile(
     r"(^|_)(o?auth(entication|orization)?|bearer|secrets?|password|credentials?|cert(ificate)?|api_?key"
-    r"|headers?|proxy|sandbox|deny|denied|blocked|excluded?|(allow|deny|block|white|black)_?list)(_|$)"
+    r"|headers?|ca_bundle|proxy|sandbox|deny|denied|blocked|excluded?|(allow|deny|block|white|black)_?list)(_|$)"
     r"|(^|_)token$|^(allowed|disabled|enabled|included?)_\w+s$"
 )
 _KNOWN_KEYS = {

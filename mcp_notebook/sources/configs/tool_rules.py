@@ -1,4 +1,4 @@
-"""Which of a server's tools its config allows, as patterns to include and to exclude."""
+"""Which of a server's tools its config allows, as selectors to include and to exclude."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -26,7 +26,12 @@ def tool_filters(
         allowed, denied = _last_match_wins(rules, f"{prefix}_")
         include = _allowed_by_both(include, allowed)
         exclude += ["*"] if allowed == [] else denied  # `--include` replaces `include`, and never `exclude`
-    return None if include is None else tuple(include), tuple(dict.fromkeys(exclude))
+    return None if include is None else _selectors(server, include), _selectors(server, exclude)
+
+
+def _selectors(server: str, tools: list[str]) -> tuple[str, ...]:
+    """A bare `search` could be read as a selector for the whole of a server called `search`."""
+    return tuple(f"{server}.{tool}" for tool in dict.fromkeys(tools))
 
 
 def _allowed_by_entry(entry: JsonObject) -> Allowed:

@@ -45,7 +45,7 @@ def command(*argv, cwd=None, container=None, **env):
                 f'{{"mcpServers": {{"m": {{"url": "{URL}", "trust": false, "timeout": 500, '
                 '"excludeTools": ["x"]}}}'
             ),
-            ServerSettings("m", Url(URL), 0.5, exclude=("x",)),
+            ServerSettings("m", Url(URL), 0.5, exclude=("m.x",)),
         ),
         (
             '{"mcpServers": {"m": {"command": "maps", "trust": true, "env": {"K": "a-$MAP_KEY"}}}}',
@@ -67,7 +67,7 @@ def command(*argv, cwd=None, container=None, **env):
         ),
         (
             '[mcp_servers.m]\ncommand = "maps"\nenv_vars = [{name = "MAP_KEY"}]\nenabled_tools = ["a"]',
-            ServerSettings("m", command("maps", MAP_KEY=KEY), include=("a",)),
+            ServerSettings("m", command("maps", MAP_KEY=KEY), include=("m.a",)),
         ),
         (
             '{"context_servers": {"m": {"command": {"path": "maps", "args": ["${x}"]}}}}',
@@ -153,15 +153,25 @@ def test_vs_code_has_a_workspace_an_env_file_and_inputs_that_are_asked_once(tmp_
 @pytest.mark.parametrize(
     ("client", "expected"),
     [
-        ({"oauth": {"clientId": "me", "callbackPort": 8123, "scopes": "a b"}}, {"callback_port": 8123}),
+        (
+            {"oauth": {"clientId": "me", "callbackPort": 8123, "scopes": "a b"}},
+            {"redirect_uri": "http://localhost:8123/callback"},
+        ),
         (
             {"auth": {"CLIENT_ID": "me", "CLIENT_SECRET": "${env:MAP_KEY}", "scopes": ["a", "b"]}},
             {"client_secret": KEY},
         ),
         ({"oauth": {"clientId": "me", "clientSecret": KEY, "scope": "a b"}}, {"client_secret": KEY}),
-        ({"oauth": {"client_id": "me", "callback_port": 8123, "scope": "a b"}}, {"callback_port": 8123}),
+        (
+            {"oauth": {"client_id": "me", "callback_port": 8123, "scope": "a b"}},
+            {"redirect_uri": "http://localhost:8123/callback"},
+        ),
+        (
+            {"oauth": {"clientId": "me", "redirectUri": "http://localhost:7777/back", "scopes": ["a", "b"]}},
+            {"redirect_uri": "http://localhost:7777/back"},
+        ),
     ],
-    ids=["claude", "cursor", "opencode", "opencode-2"],
+    ids=["claude", "cursor", "opencode", "opencode-2", "gemini"],
 )
 def test_a_registered_oauth_client_is_taken_from_the_config(client, expected):
     entry = Config({"mcpServers": {"m": {"url": URL} | client}}, None, None).entries["m"]

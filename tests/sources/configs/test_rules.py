@@ -21,6 +21,8 @@ def rules(*triples):
         ({"mcpServers": {"m": ENTRY | {"tools": ["*"]}}}, TOOLS),
         ({"mcpServers": {"m": ENTRY | {"tools": "read, delete"}}}, ["read", "delete"]),
         ({"mcpServers": {"m": ENTRY | {"tools": []}}}, []),
+        ({"mcpServers": {"m": ENTRY | {"tools": ["m"]}}}, []),
+        (ONE | {"excludeTools": ["m"]}, TOOLS),
         ({"mcpServers": {"m": ENTRY | {"tools": [{"name": "read"}]}}}, TOOLS),
         ({"mcpServers": {"m": ENTRY | {"tools": ["read"], "includeTools": ["read*", "delete"]}}}, ["read"]),
         ({"mcpServers": {"m": ENTRY | {"blockedTools": ["delete"]}}}, ["read", "read_all"]),
