@@ -54,7 +54,7 @@ def test_a_lone_schema_is_a_tool_named_by_its_title():
 
 
 @pytest.mark.parametrize(
-    ("document", "message"), [({"a": 1}, "holds no tools"), ({"mcpServers": {}}, "--config")]
+    ("document", "message"), [({"a": 1}, "holds no tools"), ({"mcpServers": {}}, "client.s config")]
 )
 def test_a_document_without_tools_says_what_was_expected(document, message):
     with pytest.raises(UsageError, match=message):
