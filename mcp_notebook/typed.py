@@ -10,8 +10,9 @@ from mcp_notebook.session.answering import OnQuestion
 from mcp_notebook.session.batch import Batch
 from mcp_notebook.session.pages import Pages
 from mcp_notebook.session.result import Result
+from mcp_notebook.session.tasks import Task
 
-__all__ = ["Answer", "Batch", "Namespace", "Pages", "Pending", "Result", "Rows", "Tool", "live"]
+__all__ = ["Answer", "Batch", "Namespace", "Pages", "Pending", "Result", "Rows", "Task", "Tool", "live"]
 
 Answer = TypeVar("Answer", covariant=True)
 """What a call gives: a `Result`, or from `.aio` a `Pending` one."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, overload
 
 from mcp_notebook.api.attaching import attach_config, attach_source, raise_or_tell_failures
@@ -39,13 +39,16 @@ def connect(  # type: ignore[misc]
     env_file: AnyPath | None = None,
     cwd: AnyPath | None = None,
     container: str | None = None,
-    headers: Mapping[str, str] | None = None,
+    headers: Mapping[str, str] | Callable[[], Mapping[str, str]] | None = None,
     transport: HttpTransport = "auto",
     oauth: SignIn = "auto",
     keep_tokens: bool = False,
     client_id: str | None = None,
     client_secret: str | None = None,
     client_metadata_url: str | None = None,
+    assume_pkce: bool = False,
+    ignore_issuer: bool = False,
+    ca_file: AnyPath | None = None,
     roots: Sequence[AnyPath] = (),
     protocol: Protocol = "auto",
     timeout: float | None = None,
@@ -65,6 +68,7 @@ def connect(  # type: ignore[misc]
     connecting and each call, in seconds. `include` and `exclude` take tool names or patterns.
     `record` names a snapshot that each call is written to, or under replay is answered from.
     With `resume`, the calls that succeeded there are answered from it, and the rest are made.
+    `headers` may be a function, which is asked at each request.
     `on_question` answers the server's questions with a dict, or declines them with `None`.
     """
     roots, include, exclude = (listed(given) for given in (roots, include, exclude))

@@ -1,17 +1,21 @@
 """`servers["github"]`: a server's state and identity, its resources and its prompts."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from mcp_notebook.api import diffs
 from mcp_notebook.catalog.selection import nothing_connected
+from mcp_notebook.client.request_context import RequestContext
 from mcp_notebook.display.html import View, joined, remark, table
-from mcp_notebook.errors import SchemaIssue
+from mcp_notebook.errors import SchemaIssue, UsageError
 from mcp_notebook.masking import mask_json, shorten
 from mcp_notebook.session.result import Result
 from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import Session
+from mcp_notebook.session.skills import listed_skills, read_skill
+from mcp_notebook.session.subscriptions import Subscription
+from mcp_notebook.session.tasks import Task, picked_up
 from mcp_notebook.text.values import JsonObject
 
 MOST_PROBLEMS_SHOWN = 10
@@ -48,13 +52,23 @@ class Resources:
         """Read a resource, or fill in a template: `read("demo://issues/{number}", number=1)`."""
         return self._session.wait(lambda handler: self._server.read_resource(uri, variables, handler))
 
+    def subscribe(self, uri: str, on_update: Callable[[str], object], /) -> Subscription:
+        """Call `on_update(uri)`, on a thread, each time that the server says the resource has changed."""
+        if not callable(on_update):
+            raise UsageError(f"subscribe takes a function of the URI, not {on_update!r}.")
+        subscription = Subscription(self._session, self._server, uri, on_update)
+        self._session.wait(subscription.start)
+        return subscription
+
     def complete(self, template: str, variable: str, typed: str = "", /, **others: Any) -> Sequence[str]:
         """The values that the server suggests for a template's variable, given its start."""
         ask = partial(self._server.complete, "resource", template, variable, typed, others)
         return self._session.wait(ask)
 
     def __repr__(self) -> str:
-        return f"<the resources of {self._server.name}: .list(), .templates(), .read(uri)>"
+        return (
+            f"<the resources of {self._server.name}: .list(), .templates(), .read(uri), .subscribe(uri, fn)>"
+        )
 
 
 class Prompts:
@@ -79,6 +93,23 @@ class Prompts:
         return f"<the prompts of {self._server.name}: .list(), .get(name, …)>"
 
 
+class Skills:
+    def __init__(self, session: Session, server: Server) -> None:
+        self._session = session
+        self._server = server
+
+    def list(self) -> list[JsonObject]:
+        """Each skill, with its `name`, `description`, `uri` and files. None of those is fetched."""
+        return list(map(Entry, self._session.wait(partial(listed_skills, self._server))))
+
+    def read(self, name: str, path: str = "SKILL.md") -> Result:
+        """A skill's instructions, or another of its files. One that does not match its digest is refused."""
+        return self._session.wait(partial(read_skill, self._server, name, path))
+
+    def __repr__(self) -> str:
+        return f"<the skills of {self._server.name}: .list(), .read(name)>"
+
+
 class ServerProxy:
     def __init__(self, session: Session, server: Server) -> None:
         self._session = session
@@ -86,6 +117,7 @@ class ServerProxy:
         self.name = server.name
         self.resources = Resources(session, server)
         self.prompts = Prompts(session, server)
+        self.skills = Skills(session, server)
 
     @property
     def state(self) -> str:
@@ -106,6 +138,15 @@ class ServerProxy:
     def stderr(self) -> str:
         """The last lines that its process wrote to stderr."""
         return self._server.connection.log.text("stderr")
+
+    def task(self, id: str) -> Task:
+        """A task that was started earlier, perhaps by another kernel, if the server has kept it."""
+        return picked_up(self._session, self._server, str(id))
+
+    def sign_out(self) -> None:
+        """Forget its OAuth tokens, on disk too. The next call signs in again."""
+        context = RequestContext(self._server.settings.timeout)
+        self._session.wait(lambda _: self._server.connection.sign_out(context))
 
     def reload(self) -> diffs.Diff:
         """Start it afresh with the same settings, and return what changed."""

@@ -6,7 +6,7 @@ import copy
 import inspect
 import json
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
@@ -15,6 +15,7 @@ from typing import Any
 from mcp_notebook.api.signatures import docstring_of, signature_of
 from mcp_notebook.catalog.selection import Selection, select, server_identifiers
 from mcp_notebook.catalog.tool import Tool
+from mcp_notebook.client.request_context import CallHandler, TaskWatch
 from mcp_notebook.client.settings import check_timeout
 from mcp_notebook.display import tools as render
 from mcp_notebook.display.html import View
@@ -27,7 +28,7 @@ from mcp_notebook.errors import (
     ValidationIssue,
     without_traceback,
 )
-from mcp_notebook.masking import clip, note_value, printable
+from mcp_notebook.masking import clip, note_arguments, note_value, printable
 from mcp_notebook.results.paging import (
     ADVICE,
     chosen_argument,
@@ -45,6 +46,7 @@ from mcp_notebook.session.pages import Pages
 from mcp_notebook.session.result import Result
 from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import Session, Work
+from mcp_notebook.session.tasks import NO_DEADLINE, Task
 from mcp_notebook.session.throttle import check_rate
 from mcp_notebook.targets.table import TARGETS
 from mcp_notebook.text.conversion import Row, fields_of, plain_json
@@ -90,6 +92,18 @@ class ToolProxy:
     async def aio(self, arguments: Mapping[str, Any] | None = None, /, **named: Any) -> Result:
         """The same call, to be awaited."""
         return _warned(await self._session.wait_async(self._work(arguments, named), self._tool_name))
+
+    def start(self, arguments: Mapping[str, Any] | None = None, /, **named: Any) -> Task:
+        """Make the call, as a task if the server has those, and return at once."""
+        server, tool = self._current()
+        wire = prepared(server, tool, _joined(tool, arguments, named), self._options)
+        note_arguments(wire)
+
+        def work(handler: CallHandler, watch: TaskWatch) -> Awaitable[Result]:
+            options = replace(self._options, timeout=NO_DEADLINE, is_prepared=True, task=watch)
+            return self._session.call(server, tool, wire, handler, options)
+
+        return Task(self._session, server, label_of(server, tool), work)
 
     def _work(self, arguments: object, named: dict[str, Any]) -> Work[Result]:
         server, tool = self._current()

@@ -91,9 +91,10 @@ class Tool:
 
     @property
     def marks(self) -> list[str]:
-        """Its hints, in words. The protocol gives the other two no meaning beside `readOnlyHint`."""
+        """Its hints, and whether it needs a task. The other two hints mean nothing beside `readOnlyHint`."""
         found = [mark for hint, mark in _MARKS.items() if self.hint(hint)]
-        return found[:1] if "read-only" in found else found
+        needs_task = self._entry("execution", "taskSupport") == "required"
+        return (found[:1] if "read-only" in found else found) + ["task"] * needs_task
 
     def meta(self, key: str) -> Json:
         return self._entry("_meta", key)

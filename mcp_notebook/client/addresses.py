@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 from mcp_notebook import masking
 from mcp_notebook.errors import UsageError
+from mcp_notebook.text.doors import option
 
 LARGEST_MESSAGE = 128_000_000
 
@@ -54,30 +55,44 @@ class Url:
     """What to ask for at sign-in, in place of what the server suggests."""
     redirect_uri: str | None = None
     """Where the browser is sent back to. A registered client often has a fixed one."""
+    assume_pkce: bool = False
+    """Whether to sign in at a provider that does not advertise PKCE."""
+    ignore_issuer: bool = False
+    """Whether to sign in at a provider whose metadata names another issuer."""
+    ca_file: str | None = None
+    fresh_headers: Callable[[], Mapping[str, object]] | None = None
+    """Asked for more headers at each request."""
 
     def __post_init__(self) -> None:
         masking.add_secret(self.client_secret or "", "client secret")
-        for name, value in (("", self.url), *self.headers.items()):
-            masking.note_value(name, value)
+        masking.note_value("", self.url)
+        check_headers(self.headers)
         if not re.fullmatch(r"https?://[^\s/]+\S*", self.url, re.IGNORECASE):
             raise UsageError(f"{self.url} is not an http:// or https:// address.")
-        for name, value in self.headers.items():
-            if not _HEADER_NAME.fullmatch(name):
-                raise UsageError(f'{name!r} cannot be the name of a header. Write "Name: value".')
-            if not (value.isascii() and value.isprintable()):
-                raise UsageError(f"The header {name} holds a line break or a non-ASCII character.")
         self._check_oauth_client()
 
     def _check_oauth_client(self) -> None:
         if self.client_secret and not self.client_id:
-            raise UsageError("A client secret needs its --client-id.")
+            raise UsageError(f"A client secret needs its {option('client_id')}.")
         if self.oauth == "client-credentials" and not self.client_secret:
-            raise UsageError("--oauth client-credentials needs --client-id and --client-secret.")
+            needed = f"{option('client_id')} and {option('client_secret')}"
+            raise UsageError(f"{option('oauth', 'client-credentials')} needs {needed}.")
         if self.client_metadata_url and not re.fullmatch(r"https://[^\s/]+/\S+", self.client_metadata_url):
             raise UsageError(
                 f"{self.client_metadata_url} cannot be a client's metadata URL, which is an https:// "
                 "address with a path, such as https://example.com/client.json."
             )
+
+
+def check_headers(headers: Mapping[str, str]) -> None:
+    """Their secrets are masked from now on."""
+    for name, value in headers.items():
+        masking.note_value(name, value)
+    for name, value in headers.items():
+        if not _HEADER_NAME.fullmatch(name):
+            raise UsageError(f'{name!r} cannot be the name of a header. Write "Name: value".')
+        if not (value.isascii() and value.isprintable()):
+            raise UsageError(f"The header {name} holds a line break or a non-ASCII character.")
 
 
 @dataclass(frozen=True, repr=False)

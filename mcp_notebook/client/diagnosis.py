@@ -31,15 +31,14 @@ from mcp_notebook.client.request_context import RequestContext
 from mcp_notebook.client.stdio import StdioServer
 from mcp_notebook.errors import CallTimeout, ConnectError, ConnectionLost, McpNotebookError, ToolError
 from mcp_notebook.masking import mask, mask_json, shorten
+from mcp_notebook.text.doors import by_door, option
 from mcp_notebook.text.values import brief
 
 E = TypeVar("E", bound=McpNotebookError)
 
 _VISIT_FIRST = -32042
-_TOKEN_ADVICE = 'Pass a valid token with --header "Authorization: Bearer ${TOKEN}"'
 _PATH_ADVICE = "Check the URL's path, which often ends in /mcp."
 _STATUS_ADVICE = {
-    401: f"{_TOKEN_ADVICE}, or sign in with --oauth browser.",
     404: _PATH_ADVICE,
     405: _PATH_ADVICE,
     407: "A proxy wants a password. Put it in the proxy's URL.",
@@ -48,7 +47,6 @@ _STATUS_ADVICE = {
 }
 # Only a guess at the cause, so it is left out when the server gives one.
 _STATUS_GUESS = {
-    400: "It did not understand the request. Check the URL, or try --protocol legacy.",
     403: "The credentials lack a permission, or the server refuses this host.",
 }
 # By HTTP's own rules, these reject a request before anything acts on it.
@@ -95,7 +93,7 @@ def _why_no_connection(
         case TimeoutError():
             return (
                 f"{name} did not answer within {context.timeout:g} s.{_null_id_note(context)}{output_note}\n"
-                "If it is only slow to start, raise --timeout."
+                f"If it is only slow to start, raise {option('timeout')}."
             )
         case Broken() | NotSent() if stdio:
             return f"{name} {stdio.exit_reason} before it answered.{output_note}\n{_start_advice(stdio)}"
@@ -120,7 +118,7 @@ def request_error(
             return CallTimeout(
                 f"{name} did not answer {what} within {context.timeout:g} s, so it was told to cancel."
                 f"{_null_id_note(context)} {_MAY_HAVE_RUN}\n"
-                "To wait longer, use tool.options(timeout=…) or connect with --timeout."
+                f"To wait longer, use tool.options(timeout=…) or connect with {option('timeout')}."
             )
         case ErrorAnswer():
             return ToolError(_error_text(error))
@@ -214,6 +212,17 @@ def _pages_to_visit(error: ErrorAnswer) -> Iterator[str]:
                     yield f"\n  {shorten(str(page.get('message', '')), 500)}\n  {mask(str(page['url']))}"
 
 
+def _token_advice() -> str:
+    header = by_door(
+        'headers={"Authorization": f"Bearer {token}"}', '--header "Authorization: Bearer ${TOKEN}"'
+    )
+    return f"Pass a valid token with {header}"
+
+
+def _env_advice(name: str) -> str:
+    return f"Pass one with {by_door(f'env={{{name!r}: …}}', f'--env {name}')}."
+
+
 def _http_message(name: str, failure: Unreachable | HttpRefusal | SignInFailed | WebPage) -> str:
     match failure:
         case HttpRefusal():
@@ -221,7 +230,7 @@ def _http_message(name: str, failure: Unreachable | HttpRefusal | SignInFailed |
         case SignInFailed():
             asked = f"{_status_message(name, failure.refusal)}\n" if failure.refusal else ""
             failed = f"Signing in to {name} failed: {shorten(failure.reason, 600)}."
-            return f"{asked}{failed}\n{_TOKEN_ADVICE}, or try again."
+            return f"{asked}{failed}\n{_token_advice()}, or try again."
         case UnreadableCertificates():
             return (
                 f"{name} was not contacted. SSL_CERT_FILE names {failure.file}, which cannot be read: "
@@ -235,7 +244,7 @@ def _http_message(name: str, failure: Unreachable | HttpRefusal | SignInFailed |
     if isinstance(tls := _tls_error(failure), ssl.SSLCertVerificationError):
         return (
             f"The TLS certificate of {name} is not trusted: {_reason(tls)}. "
-            "If its authority is your own, set SSL_CERT_FILE to that certificate's file."
+            f"If its authority is your own, give its file as {option('ca_file')} or SSL_CERT_FILE."
         )
     if tls:
         return f"No TLS connection to {name} could be made: {_reason(tls)}. Check that it serves https://."
@@ -260,7 +269,11 @@ def _status_advice(refusal: HttpRefusal) -> str:
     guess = _STATUS_GUESS.get(refusal.status, "")
     if refusal.status >= 500:
         guess = "The fault is the server's: try again later, or see its log."
+    if refusal.status == 400:
+        guess = f"It did not understand the request. Check the URL, or try {option('protocol', 'legacy')}."
     advice = _STATUS_ADVICE.get(refusal.status) or ("" if refusal.text else guess)
+    if refusal.status == 401:
+        advice = f"{_token_advice()}, or sign in with {option('oauth', 'browser')}."
     if refusal.error and advice == _PATH_ADVICE:  # an MCP server answered, so the path is right
         advice = ""
     wait = refusal.headers.get("retry-after")
@@ -303,5 +316,5 @@ def _start_advice(stdio: StdioServer) -> str:
     variable = _VARIABLE_NAME.search(stdio.output_note)
     inherits = "A server inherits only a few variables."
     if variable:
-        return f"{inherits} Pass one with --env {variable[0]}."
-    return f"Check its arguments, and try its command in a shell. {inherits} Pass one with --env NAME."
+        return f"{inherits} {_env_advice(variable[0])}"
+    return f"Check its arguments, and try its command in a shell. {inherits} {_env_advice('NAME')}"

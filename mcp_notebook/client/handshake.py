@@ -95,6 +95,10 @@ class Opener:
         KNOWN_HANDSHAKES.pop(self._key, None)
         self.handshake = self._given
 
+    async def sign_out(self, timeout: float) -> None:
+        if self._sign_in:
+            await self._sign_in.sign_out(timeout)
+
     async def open(
         self, context: RequestContext, finish: Callable[[OpenSession, RequestContext], Awaitable[None]]
     ) -> OpenSession:

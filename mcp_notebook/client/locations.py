@@ -109,3 +109,15 @@ def root_folders(given: Iterable[str | os.PathLike[str]]) -> tuple[Path, ...]:
     if missing := [folder for folder in folders if not folder.is_dir()]:
         raise UsageError(f"The root {missing[0]} is not a folder.")
     return folders
+
+
+def certificate_file(path: Path) -> str:
+    """Its absolute path, once it is known to hold a certificate."""
+    import ssl
+
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(path)
+    except OSError as error:
+        cause = "it holds no PEM certificate" if isinstance(error, ssl.SSLError) else error.strerror
+        raise UsageError(f"{path} cannot be a certificate authority's file: {cause}.") from error
+    return str(path.absolute())

@@ -3,15 +3,18 @@
 import asyncio
 import os
 import threading
+from typing import Any, TypeVar
 
 from mcp_notebook.errors import UsageError
+
+T = TypeVar("T")
 
 THREAD_NAME = "mcp-notebook"
 
 _lock = threading.Lock()
 _loop: asyncio.AbstractEventLoop | None = None
 _owner_pid = 0
-_background: set[asyncio.Future[None]] = set()
+_background: set[asyncio.Future[Any]] = set()
 
 
 def background_loop() -> asyncio.AbstractEventLoop:
@@ -39,7 +42,7 @@ def is_loop_thread() -> bool:
     return threading.current_thread().name == THREAD_NAME
 
 
-def keep(task: asyncio.Future[None]) -> asyncio.Future[None]:
+def keep(task: asyncio.Future[T]) -> asyncio.Future[T]:
     """Hold a task that nobody awaits, since the loop itself holds it only weakly."""
     _background.add(task)
     task.add_done_callback(_background.discard)

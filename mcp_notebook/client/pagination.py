@@ -13,6 +13,7 @@ MOST_PAGES = 5_000
 KEY_OF_LIST = {
     "tools/list": "tools",
     "prompts/list": "prompts",
+    "skills/list": "skills",
     "resources/list": "resources",
     "resources/templates/list": "resourceTemplates",
 }

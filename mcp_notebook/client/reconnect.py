@@ -19,6 +19,7 @@ from mcp_notebook.client.request_context import RequestContext
 from mcp_notebook.client.server_log import divert_library_logs
 from mcp_notebook.client.settings import ServerSettings
 from mcp_notebook.errors import ConnectError, ConnectionLost
+from mcp_notebook.masking import mask
 from mcp_notebook.text.values import JsonObject
 
 _MOST_TRIES = 3
@@ -69,6 +70,10 @@ class LiveConnection(Connection):
         async with self._connecting:
             self._opener.forget()
             await self._end_all()
+
+    async def sign_out(self, context: RequestContext) -> None:
+        await self.release()  # the server's session belongs to that account
+        await self._opener.sign_out(context.timeout)
 
     async def close(self) -> None:
         self._is_closed = True
@@ -152,7 +157,7 @@ class LiveConnection(Connection):
     async def _ready(self, context: RequestContext) -> OpenSession:
         async with self._connecting:
             if self._is_closed:
-                error = ConnectError(f"{self.name} is disconnected. Connect it again with %mcp_connect.")
+                error = ConnectError(f"{self.name} is disconnected. Connect it again.")
                 error.did_not_run = True
                 raise error
             if self._current and await self._is_usable(self._current):
@@ -179,6 +184,23 @@ class LiveConnection(Connection):
             await self._on_tools([])
         if self._is_closed:
             raise ConnectError(f"{self.name} was disconnected while it connected.")
+        await self._subscribe_again(opened, context)
+
+    async def _subscribe_again(self, opened: OpenSession, context: RequestContext) -> None:
+        opened.session.on_resource_updated = self._resource_updated
+        for uri in list(self.subscribers):
+            try:
+                await opened.session.request("resources/subscribe", {"uri": uri}, context)
+            except (ErrorAnswer, HttpRefusal, Unusable) as error:
+                context.handler.tell(f"{self.name} no longer announces changes to {mask(uri)}: {error}")
+            self._resource_updated(uri)  # it may have changed while nobody listened
+
+    def _resource_updated(self, uri: str) -> None:
+        """A server may name a part of the resource that was subscribed to."""
+        for subscribed, subscribers in self.subscribers.items():
+            if uri == subscribed or uri.startswith(tuple(subscribed.rstrip("/") + mark for mark in "/#?")):
+                for on_update in subscribers:
+                    on_update(uri)
 
     def _detach(self) -> OpenSession | None:
         current, self._current = self._current, None

@@ -77,10 +77,22 @@ class RequestEnded(Exception):
 
 
 @dataclass(eq=False)
+class TaskWatch:
+    """Of a call that nobody waits for. Its task outlives the connection, unless it is cancelled."""
+
+    id: str | None = None
+    status: str | None = None
+    is_known: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set once the server has named the task, or the call has ended without one."""
+    is_cancelled: bool = False
+
+
+@dataclass(eq=False)
 class RequestContext:
     timeout: float
     handler: CallHandler = NOBODY
     messages: deque[Message] = field(default_factory=lambda: deque(maxlen=MOST_MESSAGES))
+    task: TaskWatch | None = None
     answer_text: str | None = None
     """The whole message that held the result, if it came as text."""
     warnings: tuple[str, ...] = ()

@@ -3,6 +3,7 @@
 import contextlib
 import ipaddress
 import os
+import ssl
 import urllib.request
 
 import httpx2
@@ -39,7 +40,8 @@ def proxy_setting(url: httpx2.URL) -> str | None:
 
 
 class RoutingTransport(httpx2.AsyncBaseTransport):
-    def __init__(self) -> None:
+    def __init__(self, ca_file: str | None = None) -> None:
+        self._ca_file = ca_file
         self._by_origin: dict[tuple[str, str, int | None], httpx2.AsyncHTTPTransport] = {}
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
@@ -48,7 +50,8 @@ class RoutingTransport(httpx2.AsyncBaseTransport):
             proxy = _proxy_for(url)
             try:
                 self._by_origin[origin] = httpx2.AsyncHTTPTransport(
-                    verify=url.scheme == "https",  # plain HTTP need not wait for the certificates to load
+                    verify=url.scheme == "https"
+                    and self._trust(),  # plain HTTP need not wait for the certificates to load
                     proxy=proxy[1] if proxy else None,
                     limits=httpx2.Limits(max_connections=None),
                 )
@@ -57,6 +60,12 @@ class RoutingTransport(httpx2.AsyncBaseTransport):
             except OSError as error:
                 raise UnreadableCertificates(os.environ.get("SSL_CERT_FILE", "")) from error
         return await self._by_origin[origin].handle_async_request(request)
+
+    def _trust(self) -> ssl.SSLContext:
+        context = httpx2.create_ssl_context()
+        if self._ca_file:
+            context.load_verify_locations(self._ca_file)
+        return context
 
     async def aclose(self) -> None:
         for transport in self._by_origin.values():

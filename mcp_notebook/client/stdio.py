@@ -81,6 +81,5 @@ class StdioServer:
                 self._receive(item)
 
     def _note(self, stream: Stream, text: str) -> None:
-        if text.strip():
-            self._log.add(stream, text)
-            self._last_output.append(shorten(text.rstrip(), 300))
+        if line := self._log.add(stream, text):  # masked there, where a token's two lines are seen together
+            self._last_output.append(shorten(line, 300))

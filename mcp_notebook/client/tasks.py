@@ -36,14 +36,12 @@ _DEFAULT_INTERVAL_MS, _SHORTEST_INTERVAL_MS = 1_000, 20
 _CANCEL_TIMEOUT = 2.0
 
 
-def requires_task(tool: Json, capabilities: JsonObject) -> bool:
-    """Under 2025-11-25. A tool that merely allows a task is called directly, which is quicker."""
+def asks_for_task(tool: Json, capabilities: JsonObject, *, is_wanted: bool) -> bool:
+    """Under 2025-11-25. A tool that merely allows a task is otherwise called directly, which is quicker."""
     requests = object_or_empty(capabilities.get("tasks", {}).get("requests"))
     is_offered = object_or_empty(requests.get("tools")).get("call") is not None
-    return (
-        is_offered
-        and object_or_empty(object_or_empty(tool).get("execution")).get("taskSupport") == "required"
-    )
+    support = object_or_empty(object_or_empty(tool).get("execution")).get("taskSupport")
+    return is_offered and (support == "required" or (support == "optional" and is_wanted))
 
 
 def task_in(result: JsonObject) -> JsonObject:
@@ -69,14 +67,21 @@ class _Task(ABC):
         self._context = context
         self._ended = ended
 
+    async def picked_up(self) -> JsonObject:
+        """The result of a task of which only the id is known."""
+        while (state := await self._request("tasks/get")) is None:
+            await self._pause()
+        self._state = state
+        return await self.result()
+
     async def result(self) -> JsonObject:
-        """If this fails, times out or is cancelled, the server is told to cancel the task."""
-        self._context.has_begun = True
+        """If a waiting caller gives up or this fails, the server is told to cancel the task."""
+        self._context.has_begun, watch = True, self._context.task
         self._take(self._state)
         try:
             return await self._follow()
         except BaseException:
-            if not self._is_final:
+            if not self._is_final and (watch is None or watch.is_cancelled):
                 await asyncio.wait([keep(asyncio.create_task(self._cancel()))])
             raise
         finally:
@@ -92,6 +97,9 @@ class _Task(ABC):
     def _take(self, state: JsonObject) -> None:
         """Only a changed status counts as progress, so that a stuck task times out."""
         self._state = state
+        if watch := self._context.task:
+            watch.id, watch.status = self._id, state.get("status")
+            watch.is_known.set()
         if isinstance(interval := state.get(self._INTERVAL_KEY), int | float):
             self._interval_ms = max(_SHORTEST_INTERVAL_MS, min(interval, 10**12))
         status = str(state.get("statusMessage") or state.get("status"))
@@ -118,7 +126,7 @@ class _Task(ABC):
                 raise error from None  # the tool's own error
             if error and error.code == INVALID_PARAMS and method == "tasks/get":
                 raise Unusable(
-                    f"no longer knows {self._name}, which may have expired: {_said(error)}"
+                    f"does not know {self._name}, which may have expired: {_said(error)}"
                 ) from failure
             if is_transient(failure):
                 return None

@@ -8,7 +8,7 @@ from functools import partial
 
 from mcp_notebook.catalog.arguments import prepare
 from mcp_notebook.catalog.tool import Tool
-from mcp_notebook.client.request_context import CallHandler, RequestContext
+from mcp_notebook.client.request_context import CallHandler, RequestContext, TaskWatch
 from mcp_notebook.display.replies import reason_of
 from mcp_notebook.errors import CallTimeout, InvalidArguments, SchemaError, ToolError
 from mcp_notebook.masking import note_arguments
@@ -46,6 +46,7 @@ class CallOptions:
     """The most calls a second."""
     on_question: OnQuestion | None = None
     meta: JsonObject | None = None
+    task: TaskWatch | None = None
     hook: CallHook | None = None
     turn: Turn | None = None
     """Of a batch's row, so that a recording keeps its place and only its last try."""
@@ -65,7 +66,7 @@ async def call(
     """Validate, send, check and log one call."""
     if options.rate:
         await server.pace(tool, options.rate)
-    context = RequestContext(options.timeout or server.settings.timeout, handler)
+    context = RequestContext(options.timeout or server.settings.timeout, handler, task=options.task)
     logged = Call(server.name, server.number, "tool", tool.name, context.messages)
     logged.turn, logged.parse, logged.failed = options.turn or logged.turn, options.parse, options.failed
     with history.logging(logged, server.on_call):

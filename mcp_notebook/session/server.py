@@ -19,6 +19,7 @@ from mcp_notebook.client.connection import Connection
 from mcp_notebook.client.locations import SCRIPT_SUFFIXES
 from mcp_notebook.client.reconnect import LiveConnection
 from mcp_notebook.client.request_context import CallHandler, RequestContext
+from mcp_notebook.client.sdk import skills
 from mcp_notebook.client.sdk.templates import expanded
 from mcp_notebook.client.sdk.templates import template_variables as template_variables
 from mcp_notebook.client.settings import ServerSettings
@@ -39,6 +40,7 @@ _LISTS = {
     "resources": ("resources", "resources/list"),
     "resourceTemplates": ("resources", "resources/templates/list"),
     "prompts": ("prompts", "prompts/list"),
+    "skills": (skills.EXTENSION, "skills/list"),
 }
 
 
@@ -95,6 +97,7 @@ class Server:
         else:
             outdated, self.settings = self.connection, settings
             self.connection = self._new_connection()
+            self.connection.subscribers = outdated.subscribers
             await outdated.close()
         self.number = next(_numbers)
         await self.open(handler)
@@ -135,10 +138,12 @@ class Server:
         self._on_change(self)
 
     def offers(self, capability: str) -> bool:
-        return capability in self.connection.info.get("capabilities", {})
+        """It may be an extension's name."""
+        offered = self.connection.info.get("capabilities", {})
+        return capability in offered or capability in offered.get("extensions", {})
 
     async def listing(self, kind: str, handler: CallHandler) -> list[JsonObject]:
-        """The `resources`, `resourceTemplates` or `prompts`, as the server describes them."""
+        """The `resources`, `resourceTemplates`, `prompts` or `skills`, as the server describes them."""
         capability, method = _LISTS[kind]
         try:
             listed = (await self._request(method, {}, handler))[kind] if self.offers(capability) else []

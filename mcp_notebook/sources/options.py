@@ -8,6 +8,7 @@ from typing import Any, TypeAlias, get_args
 
 from mcp_notebook.client.addresses import HttpTransport, LiveTarget, Protocol, SignIn, Url
 from mcp_notebook.client.locations import (
+    certificate_file,
     expand_home,
     root_folders,
     usable_path,
@@ -21,8 +22,16 @@ from mcp_notebook.text.doors import option
 AnyPath: TypeAlias = str | os.PathLike[str]
 
 FOR_A_COMMAND = ("env", "passed_env", "env_file", "cwd", "container")
-_FOR_SIGNING_IN = ("oauth", "keep_tokens", "client_id", "client_secret", "client_metadata_url")
-FOR_A_URL = ("headers", "transport", *_FOR_SIGNING_IN)
+_FOR_SIGNING_IN = (
+    "oauth",
+    "keep_tokens",
+    "client_id",
+    "client_secret",
+    "client_metadata_url",
+    "assume_pkce",
+    "ignore_issuer",
+)
+FOR_A_URL = ("headers", "transport", "ca_file", *_FOR_SIGNING_IN)
 _CHOICES = {"transport": HttpTransport, "oauth": SignIn, "protocol": Protocol}
 
 
@@ -36,13 +45,16 @@ class ConnectOptions:
     env_file: AnyPath | None = None
     cwd: AnyPath | None = None
     container: str | None = None
-    headers: Mapping[str, object] = field(default_factory=dict)
+    headers: Mapping[str, object] | Callable[[], Mapping[str, object]] = field(default_factory=dict)
     transport: HttpTransport = "auto"
     oauth: SignIn = "auto"
     keep_tokens: bool = False
     client_id: str | None = None
     client_secret: str | None = None
     client_metadata_url: str | None = None
+    assume_pkce: bool = False
+    ignore_issuer: bool = False
+    ca_file: AnyPath | None = None
     roots: Sequence[AnyPath] = ()
     protocol: Protocol = "auto"
     timeout: float | None = None
@@ -79,7 +91,7 @@ class ConnectOptions:
     def settings_over(self, configured: ServerSettings) -> ServerSettings:
         """A config's settings for a server, as these options change them."""
         if isinstance(configured.target, Url):
-            signing_in = self._given(_FOR_SIGNING_IN)
+            signing_in = self._given(_FOR_SIGNING_IN) | self._trust()
             if "client_id" in signing_in:  # the config's secret belongs to another client
                 signing_in.setdefault("client_secret", None)
             configured = replace(configured, target=replace(configured.target, **signing_in))
@@ -109,8 +121,14 @@ class ConnectOptions:
         )
 
     def url(self, address: str) -> Url:
+        others = self._given(("transport", *_FOR_SIGNING_IN)) | self._trust()
+        if callable(self.headers):
+            return Url(address, fresh_headers=self.headers, **others)
         headers = {name: value.strip() for name, value in _texts(self.headers, "header").items()}
-        return Url(address, headers, **self._given(("transport", *_FOR_SIGNING_IN)))
+        return Url(address, headers, **others)
+
+    def _trust(self) -> dict[str, Any]:
+        return {"ca_file": certificate_file(usable_path(self.ca_file))} if self.ca_file else {}
 
     def environment(self) -> dict[str, str]:
         return (read_env_file(expand_home(self.env_file)) if self.env_file else {}) | self._variables()

@@ -47,6 +47,13 @@ def test_a_certificate_that_is_not_trusted_is_named_with_the_way_to_trust_it(cer
         with pytest.raises(ConnectError, match=r"not trusted: self.signed.*SSL_CERT_FILE") as raised:
             connect("s", server.source)
         assert not raised.value.is_transient
+        assert connect("trusting", server.source, ca_file=certificate).state == "connected"
+        entry = {"url": server.source, "requestOptions": {"caBundlePath": str(certificate)}}
+        assert connect("configured", config={"mcpServers": {"configured": entry}}).state == "connected"
+        with pytest.raises(ConnectError, match="not trusted"):
+            connect("s", server.source)
+        with pytest.raises(ValueError, match="holds no PEM certificate"):
+            connect("s", server.source, ca_file=__file__)
         monkeypatch.setenv("SSL_CERT_FILE", "no-such-file.pem")
         with pytest.raises(ConnectError, match="SSL_CERT_FILE names no-such-file"):
             connect("s", server.source)

@@ -91,7 +91,7 @@ def test_tokens_that_were_kept_for_every_name_go_to_the_first_name(protected, tm
 
 
 def test_with_nobody_to_sign_in_the_refusal_is_explained(protected):
-    with pytest.raises(ConnectError, match=r"HTTP 401.*--oauth"):
+    with pytest.raises(ConnectError, match=r"HTTP 401.*oauth="):
         connect("u", f"{protected.url}/mcp")
 
 
@@ -146,7 +146,7 @@ def test_a_token_of_your_own_starts_no_sign_in(protected, person):
 )
 def test_a_server_that_registers_nobody_takes_a_client_that_it_knows(protected, person, options, client):
     protected.registers = False
-    with pytest.raises(ConnectError, match="--client-id"):
+    with pytest.raises(ConnectError, match="client_id="):
         connect("u", f"{protected.url}/mcp")
     connect("u", f"{protected.url}/mcp", **options)
     assert (works(), asked(protected, "client_id")) == (True, [client])
@@ -172,3 +172,47 @@ def test_a_wrong_secret_is_told_in_the_words_of_the_server(protected):
     wrong = REGISTERED | {"client_secret": "guess-5678"}
     with pytest.raises(ConnectError, match=r"Signing in to u failed.*the secret is wrong"):
         connect("u", f"{protected.url}/mcp", oauth="client-credentials", **wrong)
+
+
+@pytest.mark.parametrize("keep_tokens", [False, True])
+def test_signing_out_forgets_the_tokens_of_that_name_alone(protected, person, keep_tokens):
+    for name in ("u", "other"):
+        connect(name, f"{protected.url}/mcp", keep_tokens=keep_tokens)
+    servers["u"].sign_out()
+    assert (tools.other.echo(a=1) == {"a": 1}, len(protected.tokens)) == (True, 2)
+    assert (works(), len(protected.tokens)) == (True, 3)
+
+
+@pytest.mark.parametrize(
+    ("metadata", "switch"),
+    [
+        ({"code_challenge_methods_supported": []}, "assume_pkce"),
+        ({"issuer": "http://127.0.0.1:1"}, "ignore_issuer"),
+    ],
+)
+def test_a_provider_that_bends_the_rules_is_refused_with_the_switch_that_goes_on(
+    protected, person, metadata, switch
+):
+    protected.metadata = metadata
+    with pytest.raises(ConnectError, match=f"add {switch}=True"):
+        connect("u", f"{protected.url}/mcp")
+    connect("u", f"{protected.url}/mcp", **{switch: True})
+    assert works()
+
+
+def test_a_configs_redirect_address_is_the_one_that_is_used(protected, person):
+    entry = {"url": f"{protected.url}/mcp", "oauth": {"redirectUri": "http://localhost:7777/oauth/callback"}}
+    connect(config={"mcpServers": {"u": entry}})
+    assert asked(protected, "redirect_uri") == ["http://localhost:7777/oauth/callback"]
+
+
+def test_headers_from_a_function_are_asked_for_at_each_request(protected):
+    token = ["first-token-81Kq"]
+    protected.tokens = {token[0]: []}
+    connect("u", f"{protected.url}/mcp", headers=lambda: {"Authorization": f"Bearer {token[0]}"})
+    token[0], protected.tokens = "second-token-27Zp", {"second-token-27Zp": []}
+    assert (works(), mask(token[0])) == (True, "***")
+    token.clear()
+    with pytest.raises(ConnectError, match=r"function for its headers failed \(IndexError") as raised:
+        tools.u.echo()
+    assert raised.value.did_not_run

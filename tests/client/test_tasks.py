@@ -2,9 +2,6 @@
 
 import _thread
 import itertools
-import os
-import sys
-from pathlib import Path
 
 import pytest
 
@@ -12,9 +9,8 @@ from mcp_notebook import CallTimeout, ConnectionLost, ToolError, connect, discon
 from mcp_notebook.api.default import session
 from mcp_notebook.session.console import Console, ProgressBar
 from tests.support.scripted import ECHO, Status, error, result, scripted_over
-from tests.support.tools import ROOT, STRING, eventually, everything, need, obj
+from tests.support.tools import ROOT, STRING, TASKS_PYTHON, eventually, everything, need, obj
 
-TASKS_PYTHON = Path(sys.prefix, "fastmcp-tasks", "Scripts/python.exe" if os.name == "nt" else "bin/python")
 FORM = {"message": "Who?", "requestedSchema": obj(["name"], name=STRING)}
 
 

@@ -4,6 +4,7 @@ It connects with the default options and the credentials that the scenario hands
 server offers, and agrees to every question. `client.py --browse URL` is that person's browser.
 """
 
+import contextlib
 import io
 import json
 import os
@@ -46,6 +47,18 @@ def sample_call(tool, name):
     return {"name": name, "arguments": {key: SAMPLES.get(listed[key].get("type")) for key in required}}
 
 
+def use_skills(server, *, reads):
+    """It goes on to a skill's other files, unless its instructions are refused."""
+    from mcp_notebook import ToolError
+
+    for skill in server.skills.list():
+        with contextlib.suppress(ToolError):
+            root = skill["uri"].removesuffix("SKILL.md")
+            others = [file["uri"].removeprefix(root) for file in skill["resources"]]
+            for path in dict.fromkeys(["SKILL.md", *others]) if reads else ():
+                server.skills.read(skill["name"], path)
+
+
 def main(url):
     from mcp_notebook import connect, tools
 
@@ -62,6 +75,9 @@ def main(url):
     sys.stdin = sys.stdout = Terminal()
 
     server = connect("suite", url, **options)
+    if scenario.startswith("sep-2640"):
+        use_skills(server, reads="no-prefetch" not in scenario)
+        return
     offered = tools["suite"]
     unsound = {problem.tool for problem in server.problems}
     samples = [sample_call(offered[name], name) for name in offered if name not in unsound]

@@ -10,7 +10,8 @@ from pathlib import Path
 import yaml
 
 REVISIONS = ("2026-07-28", "2025-11-25")
-EXTENSIONS = ("auth/client-credentials-basic",)
+_SKILLS = ("no-prefetch", "verify-digest", "verify-frontmatter", "verify-size")
+EXTENSIONS = ("auth/client-credentials-basic", *(f"sep-2640-client-{name}" for name in _SKILLS))
 CLIENT = Path(__file__).with_name("client.py")
 
 

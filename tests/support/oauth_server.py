@@ -35,6 +35,7 @@ class OAuthHandler(UnrulyHandler):
             "response_types_supported": ["code"],
             "code_challenge_methods_supported": ["S256"],
             "client_id_metadata_document_supported": True,
+            **self.server.metadata,
         }
 
     def do_POST(self):
@@ -69,4 +70,4 @@ class OAuthHandler(UnrulyHandler):
 def oauth_server():
     """`tokens` has the scopes of each valid token, and `authorizations` what each visit asked for."""
     habits = {"registers": True, "challenges": True, "guards_only_calls": False, "scope_of_calls": None}
-    return unruly_http("old", handler=OAuthHandler, tokens={}, authorizations={}, **habits)
+    return unruly_http("old", handler=OAuthHandler, tokens={}, authorizations={}, metadata={}, **habits)

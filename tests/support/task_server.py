@@ -1,6 +1,7 @@
 """Tools that FastMCP runs as tasks. It needs `fastmcp-tasks`, which has a virtual environment of its own."""
 
 import asyncio
+import sys
 from datetime import timedelta
 
 import mcp_types as types
@@ -46,4 +47,7 @@ def history() -> str:
     return " ".join(events)
 
 
-server.run(show_banner=False)
+if port := sys.argv[1:]:
+    server.run("http", host="127.0.0.1", port=int(port[0]), show_banner=False)
+else:
+    server.run(show_banner=False)

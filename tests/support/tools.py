@@ -22,6 +22,7 @@ from tests.support.lab import free_port, wait_for_port
 
 ROOT = Path(__file__).parent.parent.parent
 NODE_MODULES = Path(sys.prefix, "node_modules")
+TASKS_PYTHON = Path(sys.prefix, "fastmcp-tasks", "Scripts/python.exe" if os.name == "nt" else "bin/python")
 STRING, NUMBER, INTEGER = {"type": "string"}, {"type": "number"}, {"type": "integer"}
 
 

@@ -8,7 +8,7 @@ import asyncio
 import contextlib
 import html
 import re
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextvars import ContextVar
 from typing import Any
 
@@ -20,7 +20,7 @@ from mcp.shared.message import SessionMessage
 from mcp_types import JSONRPCError, JSONRPCRequest, RequestId
 
 from mcp_notebook import masking
-from mcp_notebook.client.addresses import LARGEST_MESSAGE, Url
+from mcp_notebook.client.addresses import LARGEST_MESSAGE, Url, check_headers
 from mcp_notebook.client.diagnosis import is_transient
 from mcp_notebook.client.failures import (
     Broken,
@@ -91,7 +91,10 @@ async def http_channel(
 class _ReadingClient(httpx2.AsyncClient):
     def __init__(self, target: Url, sign_in: SignIn | None, is_sse: bool, transport: Transport) -> None:
         # Each request has a deadline of ours, and an idle stream needs none.
-        super().__init__(headers=dict(target.headers), timeout=None, transport=RoutingTransport())
+        super().__init__(
+            headers=dict(target.headers), timeout=None, transport=RoutingTransport(target.ca_file)
+        )
+        self._fresh_headers = target.fresh_headers
         self._sign_in = sign_in
         self._is_sse = is_sse
         self._has_gap = False
@@ -170,6 +173,8 @@ class _ReadingClient(httpx2.AsyncClient):
             return await self._send_once(outgoing, number)
 
         try:
+            if self._fresh_headers:
+                request.headers.update(await asyncio.to_thread(_asked_for, self._fresh_headers))
             return await (self._sign_in.send(request, send_once) if self._sign_in else send_once(request))
         except SignInFailed as failure:
             self._mcp_transport.log.add("client", f"Signing in failed: {failure}")
@@ -273,6 +278,17 @@ class _Events(httpx2.AsyncByteStream):
 
     async def aclose(self) -> None:
         await self._response.aclose()
+
+
+def _asked_for(fresh_headers: Callable[[], Mapping[str, object]]) -> dict[str, str]:
+    try:
+        headers = {name: str(value).strip() for name, value in fresh_headers().items() if value is not None}
+        check_headers(headers)
+    except Exception as error:
+        raise SignInFailed(
+            f"the function for its headers failed ({type(error).__name__}: {error})"
+        ) from error
+    return headers
 
 
 def _receipt(

@@ -20,7 +20,7 @@ from mcp_notebook.client.failures import ErrorAnswer, HttpRefusal, Unusable
 from mcp_notebook.client.framing import object_or_empty
 from mcp_notebook.client.loop import THREAD_NAME, keep
 from mcp_notebook.client.request_context import RequestContext
-from mcp_notebook.client.sdk.changes import LISTS, ChangeListener
+from mcp_notebook.client.sdk.changes import LISTS, ChangeListener, ResourceListener
 from mcp_notebook.client.sdk.negotiation import IDENTITY, Negotiation
 from mcp_notebook.client.sdk.transport import Channel, Transport
 from mcp_notebook.client.server_log import CURRENT_LOG, ServerLog
@@ -49,6 +49,8 @@ class McpSession:
         self._responder = Responder(settings.name, settings.roots)
         self._transport = Transport(log, self._responder, self._assume_changes)
         self._listener = ChangeListener(on_change)
+        self.on_resource_updated: Callable[[str], None] = lambda uri: None
+        self._resources = ResourceListener(lambda uri: self.on_resource_updated(uri))
         self._client: Client
         self._session: ClientSession
         self._tools: dict[str, JsonObject] = {}
@@ -109,6 +111,8 @@ class McpSession:
                 self._log.add("client", f"The connection ended: {error!r}")
             else:
                 opened.set_exception(error)
+        finally:
+            self._resources.stop_all()
 
     async def _ask_for_logs(self, context: RequestContext) -> None:
         if "logging" in self.info["capabilities"]:
@@ -138,6 +142,8 @@ class McpSession:
         """Runs before any later answer is handled, which the SDK's callbacks do not."""
         if message.method in _CHANGES:
             self._on_change(_CHANGES[message.method])
+        elif message.method == "notifications/resources/updated":
+            self.on_resource_updated(str(message.params.get("uri")))
         elif message.method == "notifications/message":
             level, data = message.params.get("level"), message.params.get("data")
             self._log.add("log", f"{level}: {data if isinstance(data, str) else brief(data, 2_000)}")
@@ -148,17 +154,27 @@ class McpSession:
     # Requests
 
     async def request(self, method: str, params: JsonObject, context: RequestContext) -> JsonObject:
-        """The final result, after any elicitations, and at the end of its task if it has one."""
-        is_call = method == "tools/call"
-        as_task = (
-            is_call
-            and not self._is_modern
-            and tasks.requires_task(self._tools.get(params["name"]), self.info["capabilities"])
-        )
+        """The final result, after any elicitations, and at the end of its task if it has one.
+
+        `tasks/get` follows a task to its result. Subscribing is asked for as in the old protocol.
+        """
+        is_call, ended = method == "tools/call", self._transport.ended
+        if method == "tasks/get" and self._is_modern:
+            return await tasks.ModernTask(params, self._send, context, ended, self._responder).picked_up()
+        if method == "tasks/get":
+            return await tasks.LegacyTask(params, self._send, context, ended).picked_up()
+        if method == "resources/subscribe" and self._is_modern:
+            await self._resources.listen(self._client, params["uri"])
+            return {}
+        if method == "resources/unsubscribe" and self._is_modern:
+            self._resources.stop(params["uri"])
+            return {}
+        tool, is_wanted = self._tools.get(params.get("name", "")), context.task is not None
+        as_task = is_call and not self._is_modern
+        as_task = as_task and tasks.asks_for_task(tool, self.info["capabilities"], is_wanted=is_wanted)
         result = await self._responder.resolve_input_required(
             partial(self._round, method, context), params | {"task": {}} if as_task else params, context
         )
-        ended = self._transport.ended
         if is_call and self._is_modern and result.get("resultType") == "task":
             return await tasks.ModernTask(result, self._send, context, ended, self._responder).result()
         if as_task and (created := tasks.task_in(result)):

@@ -19,6 +19,7 @@ from mcp_notebook.client.addresses import Url
 from mcp_notebook.client.failures import HttpRefusal, SignInFailed
 from mcp_notebook.client.request_context import CURRENT, CallHandler, RequestEnded
 from mcp_notebook.client.routing import RoutingTransport
+from mcp_notebook.text.doors import option
 
 _REMOTE_SIGNS = ("JUPYTERHUB_USER", "SSH_CONNECTION", "COLAB_RELEASE_TAG", "DATABRICKS_RUNTIME_VERSION")
 _CALLBACK_PORT = 47113
@@ -30,7 +31,9 @@ _tokens_in_memory = oauth.InMemoryOAuthStore()
 def sign_in_for(name: str, target: Url) -> "SignIn | None":
     """None if it is turned off, or the user has brought credentials of their own."""
     has_own = (
-        any(header.lower() == "authorization" for header in target.headers) or httpx2.URL(target.url).userinfo
+        any(header.lower() == "authorization" for header in target.headers)
+        or target.fresh_headers
+        or httpx2.URL(target.url).userinfo
     )
     return None if target.oauth == "off" or (target.oauth == "auto" and has_own) else SignIn(name, target)
 
@@ -57,6 +60,14 @@ class SignIn:
                     await auth.get_access_token()
                 except oauth.AuthorizationRequiredError:
                     await self._authorize(auth, None)
+
+    async def sign_out(self, timeout: float) -> None:
+        """The provider is asked to revoke the tokens. They are forgotten whatever it says."""
+        auth = self._auth or self._make_auth(oauth.ServerSettings(), await self._user_id())
+        try:
+            await asyncio.wait_for(auth.delete_tokens(), timeout)
+        except (oauth.OAuthError, TimeoutError):
+            await auth.delete_tokens(revoke=False)
 
     async def send(
         self, request: httpx2.Request, send_once: Callable[[httpx2.Request], Awaitable[httpx2.Response]]
@@ -120,14 +131,17 @@ class SignIn:
             authorization_handler=self._authorize,
             client_metadata_url=target.client_metadata_url,
             server_settings={target.url: settings},
-            http_client_factory=_http_client,
+            http_client_factory=self._http_client,
         )
         return app.auth(target.url, user_id=user_id, account=target.client_id)
 
     async def _settings(self, challenge: oauth.Challenge | None) -> oauth.ServerSettings:
         target = self._target
         settings = oauth.ServerSettings(
-            scopes=target.scopes or None, allow_fixed_redirect_uri=self._is_registered
+            scopes=target.scopes or None,
+            allow_fixed_redirect_uri=self._is_registered,
+            assume_pkce_support=target.assume_pkce,
+            skip_issuer_metadata_validation=target.ignore_issuer,
         )
         if target.redirect_uri:
             settings = replace(settings, redirect_uri=target.redirect_uri)
@@ -135,7 +149,10 @@ class SignIn:
             return settings
         # The secret goes to the authorization server that is named now, and to no later one.
         context = oauth.StepContext(
-            server_url=target.url, challenge=challenge, http_client_factory=_http_client
+            server_url=target.url,
+            challenge=challenge,
+            settings=settings,
+            http_client_factory=self._http_client,
         )
         found = await oauth.OAuthSteps().discover(context)
         issuer = found.authorization_server.issuer
@@ -170,8 +187,9 @@ class SignIn:
         self, auth: oauth.UserAuth, challenge: oauth.Challenge | None, handler: CallHandler
     ) -> None:
         async def open_browser(url: str) -> None:
+            by_paste = option("oauth", "paste")
             handler.tell(
-                f"Sign in to {self._name} in your browser. If none opened, interrupt and use --oauth paste."
+                f"Sign in to {self._name} in your browser. If none opened, interrupt and use {by_paste}."
             )
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
@@ -199,9 +217,8 @@ class SignIn:
     def _redirect(self, port: int) -> str:
         return f"http://127.0.0.1:{port}{'' if self._is_registered else '/{issuer_hash}'}/callback"
 
-
-def _http_client() -> httpx2.AsyncClient:
-    return httpx2.AsyncClient(transport=RoutingTransport())
+    def _http_client(self) -> httpx2.AsyncClient:
+        return httpx2.AsyncClient(transport=RoutingTransport(self._target.ca_file))
 
 
 def _is_free(port: int) -> bool:
@@ -228,7 +245,11 @@ def _as_failure(refusals: list[HttpRefusal]) -> Iterator[None]:
             raise refusal from error
         reason = _SDK_ADVICE.sub("", str(error)).rstrip(".")
         if isinstance(error, oauth.PreRegistrationRequiredError):
-            reason = "it registers no new clients. If you have one, give its --client-id"
+            reason = f"it registers no new clients. If you have one, give its {option('client_id')}"
+        elif "assume_pkce_support" in str(error):
+            reason += f". If it does PKCE, as Entra and Cognito do, add {option('assume_pkce', True)}"
+        elif "has a different issuer" in reason:
+            reason += f". If you trust both, add {option('ignore_issuer', True)}"
         detail = getattr(error, "description", None) or error.__cause__
         is_transient = isinstance(error, oauth.OAuthUnavailableError)
         raise SignInFailed(f"{reason} ({detail})" if detail else reason, refusal, is_transient) from error

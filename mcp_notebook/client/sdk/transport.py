@@ -29,6 +29,7 @@ from mcp_notebook.client.failures import Broken, ErrorAnswer, Failure, NotSent, 
 from mcp_notebook.client.framing import Frame, Garbled, object_or_empty
 from mcp_notebook.client.null_id_errors import NullIdErrors
 from mcp_notebook.client.request_context import CURRENT, Progress, RequestContext
+from mcp_notebook.client.sdk import skills
 from mcp_notebook.client.server_log import ServerLog
 from mcp_notebook.masking import shorten
 from mcp_notebook.text.values import Json, JsonObject
@@ -40,7 +41,7 @@ Channel: TypeAlias = Callable[["Transport"], AbstractAsyncContextManager[Send]]
 
 _WITH_PROGRESS = ("tools/call", "resources/read", "prompts/get")
 _RELATED_TASK = "io.modelcontextprotocol/related-task"
-_EXTENSIONS: JsonObject = {"extensions": {tasks.EXTENSION: {}}}
+_EXTENSIONS: JsonObject = {"extensions": {tasks.EXTENSION: {}, skills.EXTENSION: {}}}
 
 
 @dataclass(eq=False, slots=True)

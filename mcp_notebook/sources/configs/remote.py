@@ -3,6 +3,7 @@
 import re
 
 from mcp_notebook.client.addresses import HttpTransport, Url
+from mcp_notebook.client.locations import certificate_file
 from mcp_notebook.errors import UsageError
 from mcp_notebook.sources.configs.fields import KEYS, Fields, setting
 from mcp_notebook.sources.configs.server_rules import Layers, check_keys, unsupported
@@ -15,7 +16,9 @@ _CODEX_DEFAULTS = ("mcp_oauth_callback_port", "mcp_oauth_callback_url")
 
 def remote_target(fields: Fields, layers: Layers) -> Url:
     url = _text(fields, fields.get("url", str))
-    return Url(url, _headers(fields), _transport(fields), **_sign_in(fields, layers, url))
+    authority = fields.text(fields.get("ca_file", str))
+    ca_file = certificate_file(fields.path(authority)) if authority else None
+    return Url(url, _headers(fields), _transport(fields), ca_file=ca_file, **_sign_in(fields, layers, url))
 
 
 def _text(fields: Fields, value: Json) -> str:

@@ -141,6 +141,7 @@ class ToolProtocols:
             [
                 f"class {self.name}({self._calls_name}[Result[{self._data}]], Tool, Protocol):",
                 f"{INDENT}aio: {self._calls_name}[Pending[{self._data}]]",
+                f"{INDENT}start: {self._calls_name}[Task[{self._data}]]",
                 "",
                 *_method("map", [receiver, *batch], f"Batch[{self._data}]"),
                 *_method("pages", [receiver, *first_page, *fixed], f"Pages[{self._data}]"),

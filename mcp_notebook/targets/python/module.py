@@ -37,6 +37,7 @@ _IMPORTS = {
         "Pending",
         "Result",
         "Rows",
+        "Task",
         "Tool",
         "live",
     ),

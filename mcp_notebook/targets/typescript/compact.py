@@ -155,7 +155,7 @@ def _function(selection: Selection, types: ToolTypes, drafts: _Drafts) -> list[s
     tool = types.operation.tool
     for declaration in types.inputs + types.outputs:
         drafts.add(declaration)
-    marks = "".join(f"[{mark}] " for mark in tool.marks if mark != "idempotent")
+    marks = "".join(f"[{mark}] " for mark in tool.marks if mark not in ("idempotent", "task"))
     name = member_key(selection.catalog.identifiers[tool.name])
     params = f"p{'' if tool.needs_arguments else '?'}:{drafts.use(types.params)}"
     result = drafts.use(types.result) if types.result else "unknown"
