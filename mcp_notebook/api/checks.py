@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
-from mcp_notebook.api.subjects import require_current
+from mcp_notebook.api.subjects import current_selections
 from mcp_notebook.catalog.findings import Finding
-from mcp_notebook.catalog.selection import nothing_connected, select
+from mcp_notebook.catalog.selection import nothing_connected
 from mcp_notebook.display.html import View
 from mcp_notebook.display.report import Report
 from mcp_notebook.display.verdicts import verdict_view
@@ -63,13 +63,14 @@ class CheckReport(Report):
 
 def check(
     session: Session,
-    *selectors: str,
+    *selectors: object,
     providers: str | Sequence[str] | None = None,
     max_tokens: int | None = None,
     fail_on: str = "error",
 ) -> CheckReport:
-    """Judge the selected tools, or all. Their tokens, what `providers` refuse, and what hurts any model.
+    """Judge the selected tools, or all: their tokens, what `providers` refuse, and what hurts any model.
 
+    A selector may also be a source that is not connected, such as a file.
     More than `max_tokens` in all is an error. It passes if no finding is as severe as `fail_on`.
     """
     if max_tokens is not None and max_tokens < 1:
@@ -80,7 +81,5 @@ def check(
     chosen = [find_provider(name) for name in names if name] or DEFAULT_PROVIDERS
     if not (session.servers or selectors):
         raise UsageError(nothing_connected())
-    for selection in select(session.catalogs, selectors):
-        require_current(session, session.servers[selection.catalog.server])
-    # Selected again, since a server that was started anew may have other tools.
-    return CheckReport(judge(select(session.catalogs, selectors), chosen, max_tokens), fail_on)
+    with current_selections(session, selectors) as selections:
+        return CheckReport(judge(selections, chosen, max_tokens), fail_on)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, overload
 
 from mcp_notebook.catalog.selection import server_identifiers
 from mcp_notebook.display import html
@@ -28,7 +28,9 @@ class Log(Report):
     def __init__(self, session: Session, names: Sequence[str], *, last: int, with_messages: bool) -> None:
         calls = session.history.calls(with_running=True)
         past = {call.server for call in calls}
-        wanted = {name if name in past else session.find(name).name for name in names}
+        wanted = {
+            name if isinstance(name, str) and name in past else session.find(name).name for name in names
+        }
         self._calls = [call for call in calls if not wanted or call.server in wanted]
         self._servers = {name: s for name, s in session.servers.items() if not wanted or name in wanted}
         self._identifiers = server_identifiers(session.catalogs)
@@ -46,7 +48,13 @@ class Log(Report):
         """As for any list."""
         return bool(self._calls)
 
-    def __getitem__(self, index: int) -> JsonObject:
+    @overload
+    def __getitem__(self, index: int) -> JsonObject: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[JsonObject]: ...
+    def __getitem__(self, index: int | slice) -> object:
+        if isinstance(index, slice):
+            return [self[at] for at in range(len(self))[index]]
         call = self._calls[index]
         made = {"tool": _name(call), "seconds": _seconds(call), "error": call.error and printable(call.error)}
         return {column: made[column] if column in made else getattr(call, column) for column in _COLUMNS}

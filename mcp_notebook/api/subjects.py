@@ -1,14 +1,18 @@
 """What an operation works on: a connected server, one that is started just for it, or a snapshot."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import cast
 
+from mcp_notebook.catalog.selection import Selection, select
 from mcp_notebook.client.addresses import LiveTarget
-from mcp_notebook.client.locations import usable_path
+from mcp_notebook.client.locations import expand_home, is_url, usable_path
 from mcp_notebook.client.settings import ServerSettings
-from mcp_notebook.errors import UsageError
+from mcp_notebook.errors import UnknownName, UsageError
 from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import Session
 from mcp_notebook.snapshots import snapshot
@@ -19,7 +23,7 @@ from mcp_notebook.text.doors import by_door
 
 def resolved(session: Session, source: object) -> LiveTarget | Path | Attached:
     """`servers["name"]` stands for that name."""
-    server = getattr(source, "_server", None)
+    server = getattr(source, "__dict__", {}).get("_server")
     return resolve_source(server.name if isinstance(server, Server) else source, attached=session.servers)
 
 
@@ -37,6 +41,30 @@ def opened(session: Session, source: object) -> Iterator[Server]:
         yield server
     finally:
         session.wait(lambda _: server.close())
+
+
+@contextmanager
+def current_selections(session: Session, selectors: Sequence[object]) -> Iterator[list[Selection]]:
+    """The selected tools, or all, of servers that run their present code. Any source selects all its own."""
+    sources = [each for each in selectors if _is_source(session, each)]
+    names = [cast(str, each) for each in selectors if not any(each is source for source in sources)]
+    with ExitStack() as stack:
+        others = [stack.enter_context(opened(session, source)) for source in sources]
+        chosen = partial(select, selectors=names) if names or not sources else lambda _: ()
+        for server in (*others, *(session.servers[each.catalog.server] for each in chosen(session.catalogs))):
+            require_current(session, server)
+        # Selected again, since a server that was started anew may have other tools.
+        yield [*chosen(session.catalogs), *(Selection(server.catalog) for server in others)]
+
+
+def _is_source(session: Session, selector: object) -> bool:
+    if not isinstance(selector, str):
+        return not isinstance(selector, list | tuple)  # which would be run as a command
+    try:
+        select(session.catalogs, [selector])
+    except UnknownName:
+        return is_url(selector) or os.path.isfile(expand_home(selector))  # noqa: PTH113, which can raise
+    return False
 
 
 def require_current(session: Session, server: Server) -> None:

@@ -20,8 +20,6 @@ def declarations(
 ) -> str:
     """The types of the selected tools, or of all: a `.d.ts`, a compact one for a model, or Python."""
     target = find_target(language, "compact" if compact else None, properties=properties)
-    if not all(isinstance(selector, str) for selector in selectors):
-        raise UsageError("Each selector is a string. Unpack a list, as in declarations(*search(words)).")
     servers = session.servers.values()
     catalogs = [session.inferred_catalog(server) for server in servers] if infer else session.catalogs
     return plain(

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from mcp_notebook.catalog.catalog import Catalog, spellings_for
 from mcp_notebook.catalog.tool import Tool
-from mcp_notebook.errors import UnknownName
+from mcp_notebook.errors import UnknownName, UsageError
 from mcp_notebook.text.doors import by_door
 from mcp_notebook.text.names import camel, distinct_names, snake, suggestion
 
@@ -34,8 +34,15 @@ def server_identifiers(catalogs: Sequence[Catalog]) -> dict[str, str]:
     return distinct_names((catalog.server for catalog in catalogs), camel)
 
 
+def _check_is_text(given: object, rule: str) -> None:
+    if not isinstance(given, str):
+        advice = " Unpack it with *." if isinstance(given, list | tuple) else ""
+        raise UsageError(f"{rule}, not a {type(given).__name__}.{advice}")
+
+
 def find_server(name: str, names: Sequence[str]) -> str:
     """The given name of the server that `name` spells."""
+    _check_is_text(name, "A server is named by a string")
     if name in names:
         return name
     spellings = spellings_for(distinct_names(names, camel))
@@ -74,6 +81,7 @@ def select(catalogs: Sequence[Catalog], selectors: Sequence[str]) -> tuple[Selec
     chosen: dict[Catalog, set[str]] = {}
     is_taken = any(catalog.server == "tools" for catalog in catalogs)
     for selector in selectors:
+        _check_is_text(selector, 'A selector is a string, such as "github" or "github.get*"')
         for selection in _select_one(catalogs, selector if is_taken else selector.removeprefix("tools.")):
             if selection.only is None:
                 whole.add(selection.catalog)

@@ -60,6 +60,8 @@ def _has_shebang(path: Path) -> bool:
 
 def expand_home(path: str | os.PathLike[str]) -> Path:
     """Unlike `Path.expanduser`, this leaves `~nobody` as it is."""
+    if not isinstance(path, str | os.PathLike):
+        raise UsageError(f"A file is named by a string or a Path, not by {path!r}.")
     with contextlib.suppress(RuntimeError, ValueError):
         return Path(path).expanduser()
     return Path(path)

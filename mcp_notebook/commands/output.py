@@ -29,6 +29,8 @@ def _worth_keeping(session: Session, file: Path) -> str | None:
     suffix = file.resolve().suffix.lower()
     if suffix == ".ipynb":
         return "a notebook"
+    if ".env" in (suffix, file.name.lower()[:4]):
+        return "an env file"
     if suffix == ".py" and (code := read_text(file)).strip() and HEADER_START not in code:
         return "Python that we did not write"
     if snapshot.is_snapshot(file):

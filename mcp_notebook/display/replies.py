@@ -20,7 +20,8 @@ from mcp_notebook.masking import clip, mask_json, printable, shorten
 from mcp_notebook.results.decoding import text_of
 from mcp_notebook.results.paths import dotted, find
 from mcp_notebook.results.reply import Reply, is_structured, json_value, other_blocks
-from mcp_notebook.results.tables import COLUMN_KEYS, TYPE_KEYS, Table, shown_table
+from mcp_notebook.results.rows import COLUMN_KEYS, TYPE_KEYS
+from mcp_notebook.results.tables import Table, shown_table
 from mcp_notebook.text.names import snake
 from mcp_notebook.text.phrases import counted
 from mcp_notebook.text.values import Json, JsonObject, brief, entries_of, pretty

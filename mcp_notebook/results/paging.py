@@ -35,7 +35,7 @@ _ARGUMENTS: dict[Style, list[str]] = {
 NEXT_FIELDS: dict[Style, list[str]] = {
     "cursor": [
         *(f"next_{name}" for name in TOKENS),
-        *["next_token", "end_cursor", "next_page", "next", "after", *TOKENS],
+        *["next_token", "next_page_cursor", "end_cursor", "next_page", "next", "after", *TOKENS],
     ],
     "offset": ["next_offset", "next_start_index", "next_start", "next_skip"],
     "page": ["next_page", "next_page_number"],
@@ -129,15 +129,17 @@ class Paginator(NamedTuple):
     page_field: Path | None
 
     @classmethod
-    def of(cls, arguments: Sequence[PageArgument], first: Reply, key: str | None = None) -> "Paginator":
+    def of(
+        cls, arguments: Sequence[PageArgument], given: JsonObject, first: Reply, key: str | None
+    ) -> "Paginator":
         rows = _rows_of(first, key, may_be_one_row=any(each.style != "cursor" for each in arguments))
         fields = fields_beside(first, rows or ())
         if rows == () and is_record(first.value):  # its fields are a row's cells
             fields = {path: value for path, value in fields.items() if path[0] == RESULT}
-        argument, next_field = _chosen(arguments, first, fields)
+        argument, next_field = _chosen(arguments, given, first, fields)
         counts = [path for path, value in fields.items() if type(value) is int]
         page_field = named(counts, [*_ARGUMENTS["page"], "current_page"])
-        return cls(argument, next_field, rows, Signals.among(fields), page_field)
+        return cls(argument, next_field, rows, Signals.among(fields, rows or ()), page_field)
 
     def __str__(self) -> str:
         source = f" from {dotted(self.next_field)}" if self.next_field else ""
@@ -154,7 +156,7 @@ def _rows_of(page: Reply, key: str | None, *, may_be_one_row: bool) -> Path | No
 
 
 def _chosen(
-    arguments: Sequence[PageArgument], page: Reply, fields: Fields
+    arguments: Sequence[PageArgument], given: JsonObject, page: Reply, fields: Fields
 ) -> tuple[PageArgument, Path | None]:
     """The first argument whose next value the page has. Else one that can be counted."""
     plain = [path for path, value in fields.items() if not is_link(value) and type(value) is not bool]
@@ -162,7 +164,9 @@ def _chosen(
         if argument.field:
             is_beside = find(page.value, argument.field) is MISSING and find(page.raw, argument.field, None)
             return argument, (RESULT, *argument.field) if is_beside else argument.field
-        if field := argument.next_among(plain):
+        # A null beside a real cursor is only an echo of the request, as is the cursor that was sent.
+        filled = (path for path in plain if fields[path] not in (None, "", find(given, argument.path)))
+        if field := argument.next_among(filled) or argument.next_among(plain):
             return replace(argument, is_ordinary=False), field
     return next((each for each in arguments if each.style != "cursor"), arguments[0]), None
 

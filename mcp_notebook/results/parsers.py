@@ -5,10 +5,11 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from mcp_notebook.errors import UsageError
+from mcp_notebook.text.conversion import items_of
 from mcp_notebook.text.phrases import counted, either
 from mcp_notebook.text.values import Json
 
@@ -120,7 +121,10 @@ def check_parser(parser: object) -> None:
 
 
 def parse_text(text: str, parser: Parser) -> Parsed:
-    return PARSERS[parser](text) if isinstance(parser, str) else Parsed(parser(text))
+    if isinstance(parser, str):
+        return PARSERS[parser](text)
+    value = parser(text)
+    return Parsed(items_of(value) if isinstance(value, Iterator) else value)  # or its display would use it up
 
 
 def parser_source(parser: str | Callable[..., object]) -> str:

@@ -4,10 +4,11 @@ Only names and the output schema decide. What a list holds does not, or the same
 frame on a day when that list is empty. Names are compared in snake_case.
 """
 
+import re
 from typing import NamedTuple
 
 from mcp_notebook.errors import UsageError
-from mcp_notebook.results.paths import Path, dotted, keys_of
+from mcp_notebook.results.paths import Path, dotted, find, keys_of
 from mcp_notebook.results.signals import is_about_paging
 from mcp_notebook.schema.shape import Shape
 from mcp_notebook.text.names import snake
@@ -18,15 +19,29 @@ WHOLE = "."
 """As a key, the value itself."""
 _ROWS = frozenset({"rows", "records", "results", "hits", "nodes", "edges"})
 """These name the rows wherever they stand."""
-_CONTENTS = frozenset({"items", "data", "entries", "values", "value", "list", "result", "elements"})
+_CONTENTS = frozenset({"items", "data", "entries"})
 """These name the rows too, but in a record they may be just a field, as an order's items are."""
 _ATTRIBUTES = frozenset(
-    {"labels", "tags", "assignees", "aliases", "keywords", "categories", "roles", "coordinates", "links"}
+    {
+        "labels",
+        "tags",
+        "assignees",
+        "aliases",
+        "keywords",
+        "categories",
+        "roles",
+        "coordinates",
+        "links",
+        "filters",
+    }
 )
-"""These are mostly a field of a record, though a tool may also list them."""
-_DIAGNOSTICS = frozenset({"errors", "warnings", "failures", "diagnostics", "notices", "hints"})
+"""A list whose name ends so is mostly a field of a record, though a tool may also list those."""
+COLUMN_KEYS = ("columns", "column_names", "fields", "headers", "header", "cols")
+TYPE_KEYS = ("column_types", "types")
+_DIAGNOSTIC = re.compile(r"(.*_)?(errors|warnings|failures|diagnostics|notices|hints|error_messages)")
 _IDENTIFIERS = frozenset({"id", "uuid", "key", "number", "name", "title", "slug", "sha", "login", "subject"})
-"""These make an object a record."""
+"""These make an object a record. So does an `order_id` that comes first, but not a `request_id`."""
+_OF_A_REQUEST = re.compile(r"(request|trace|query|search|correlation|job|run|call|session)_id")
 _ENVELOPES = frozenset({"data", "result", "results", "response", "payload", "body", "output"})
 _DEEPEST = 6
 _MOST_FIELDS = 1_000
@@ -64,30 +79,51 @@ def _search(value: Json, shape: Shape | None, is_page: bool, depth: int) -> _Fou
     if not isinstance(value, dict) or not depth or len(value) > _MOST_FIELDS:
         return _Found([])
     words = _words(value, shape)
-    lists = [key for key, word in words.items() if word not in _DIAGNOSTICS and _is_list(value, key, shape)]
+    lists = [
+        key for key, word in words.items() if not _DIAGNOSTIC.fullmatch(word) and _is_list(value, key, shape)
+    ]
     is_listing = is_page or any(map(is_about_paging, words.values()))
     is_one = not is_listing and _has_identifier(value, words)
     if named := [key for key in lists if words[key] in _ROWS | _CONTENTS]:
         if "page_info" in words.values() and {"nodes", "edges"} == set(named):
             named = ["nodes"]  # a GraphQL connection gives the same rows both ways
-        may_be_record = is_one and all(words[key] in _CONTENTS for key in named)
-        return _Found([(key,) for key in named], may_be_record)
+        return _Found([(key,) for key in named], is_one and all(words[key] in _CONTENTS for key in named))
+    lists = [key for key in lists if words[key] not in COLUMN_KEYS + TYPE_KEYS or "values" not in lists]
+    likely: list[Path] = [
+        (key,) for key in lists if not _is_attribute(words[key]) and _may_hold_rows(key, shape)
+    ]
     if is_one:
-        parts: list[Path] = [
-            (key,) for key in lists if words[key] not in _ATTRIBUTES and _may_hold_rows(key, shape)
-        ]
-        return _Found(parts, bool(parts))
-    lists = [key for key in lists if _may_hold_rows(key, shape)] or lists
-    paths: list[Path] = [(key,) for key in lists if words[key] not in _ATTRIBUTES]
-    may_be_record = False
-    for key in keys_of(value):
-        inner = _search(value[key], shape and shape.at_key(key), is_page, depth - 1)
-        if words[key] in _ENVELOPES or _is_connection(value[key], inner):
-            paths += [(key, *path) for path in inner.paths]
-            may_be_record |= inner.may_be_record
-    if paths:
-        return _Found(paths, may_be_record)
-    return _Found([(key,) for key in lists], bool(lists) and not is_listing and len(words) > 1)
+        return _Found(likely, bool(likely))
+    within = {
+        key: _search(value[key], shape and shape.at_key(key), is_page, depth - 1) for key in keys_of(value)
+    }
+    own = [
+        key for key, found in within.items() if words[key] in _ENVELOPES or _is_connection(value[key], found)
+    ]
+    if paths := likely + [(key, *path) for key in own for path in within[key].paths]:
+        return _Found(paths, any(within[key].may_be_record for key in own))
+    # What is left is less likely to be the rows, so it is taken only if nothing else could be meant.
+    if plain := [(key,) for key in lists if not _is_attribute(words[key])]:
+        return _Found(list(plain))
+    if lists:
+        return _Found([(key,) for key in lists], not is_listing and len(words) > 1)
+    nested = [(key, *path) for key, found in within.items() for path in found.paths]
+    return _Found(nested, bool(nested) and not is_listing)
+
+
+def _is_attribute(word: str) -> bool:
+    return word.rpartition("_")[2] in _ATTRIBUTES
+
+
+def rival_of(value: Json, path: Path) -> str | None:
+    """A list beside the rows that has items, and could have been meant."""
+    holder: Json = find(value, path[:-1]) if path else None
+    for key in keys_of(holder):
+        word = snake(key)
+        is_known = _DIAGNOSTIC.fullmatch(word) or _is_attribute(word) or word in COLUMN_KEYS + TYPE_KEYS
+        if isinstance(holder[key], list) and holder[key] and not is_known:
+            return dotted((*path[:-1], key))
+    return None
 
 
 def is_record(value: Json) -> bool:
@@ -102,8 +138,10 @@ def _words(value: Json, shape: Shape | None) -> dict[str, str]:
 
 
 def _has_identifier(value: JsonObject, words: dict[str, str]) -> bool:
-    return any(
-        word in _IDENTIFIERS and not isinstance(value.get(k), dict | list) for k, word in words.items()
+    plain = [word for key, word in words.items() if not isinstance(value.get(key), dict | list)]
+    first = next(iter(words.values()), "")
+    return not _IDENTIFIERS.isdisjoint(plain) or (
+        first.endswith("_id") and not _OF_A_REQUEST.fullmatch(first)
     )
 
 
@@ -113,7 +151,7 @@ def _is_list(value: JsonObject, key: str, shape: Shape | None) -> bool:
         return isinstance(value[key], list | tuple)
     if shape and key in shape.names and not shape.at_key(key).is_any:
         return "array" in shape.at_key(key).kinds
-    return snake(key) in _ROWS | {"items", "entries"}
+    return snake(key) in _ROWS | {"items", "entries"} or (key in ("data", "values") and "columns" in value)
 
 
 def _may_hold_rows(key: str, shape: Shape | None) -> bool:
@@ -127,4 +165,4 @@ def _is_connection(holder: Json, found: _Found) -> bool:
         return False
     is_listing = any(is_about_paging(snake(key)) for key in keys_of(holder))
     last = snake(found.paths[0][-1])
-    return last in ("nodes", "edges", "rows") or (last in _ROWS | _CONTENTS and is_listing)
+    return last in ("nodes", "edges", "rows", "hits") or (last in _ROWS | _CONTENTS and is_listing)

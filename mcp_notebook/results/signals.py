@@ -16,15 +16,29 @@ TOKENS = ["cursor", "page_token", "pagination_token", "continuation_token", "con
 _MORE = ["has_more", "has_next_page", "has_next", "has_more_results", "more_results", "more"]
 _LAST = ["is_last", "is_last_page"]
 _LINKS = ["next", "next_url", "next_link", "odata_next_link", "next_page"]
-_CUT = ["truncated", "is_truncated", "was_truncated", "results_truncated", "incomplete_results", "partial"]
+INCOMPLETE = ["incomplete_results", "partial"]
+_CUT = ["truncated", "is_truncated", "was_truncated", "results_truncated", *INCOMPLETE]
 _TOTALS = [
     *(f"total_{what}" for what in ("count", "items", "results", "rows", "records", "elements", "hits")),
     "total",
 ]
 _NEXT = [*(f"next_{name}" for name in (*TOKENS, "token", "page", "offset", "range")), "next"]
-_PAGING_OBJECTS = frozenset(
-    {"meta", "metadata", "page", "paging", "pagination", "cursor", "cursors", "links"}
+_PAGING_WORDS = frozenset(
+    {
+        "meta",
+        "metadata",
+        "page",
+        "paging",
+        "pagination",
+        "cursor",
+        "cursors",
+        "links",
+        "next",
+        "info",
+        "response",
+    }
 )
+"""An object whose name has only these words, as `pageInfo` has, speaks of the rows."""
 _OF_A_LISTING = frozenset(
     {*_MORE[:-1], *_LAST, *_NEXT[:-1], *_TOTALS[:-1], "page_info", "pagination", "paging"}
 )
@@ -47,12 +61,15 @@ def fields_beside(reply: Reply, rows: Path) -> Fields:
     """
     holders = [(rows[:end], find(reply.value, rows[:end])) for end in reversed(range(len(rows) or 1))]
     holders.append(((RESULT,), extra_fields(reply.raw) | {"_meta": reply.raw.get("_meta")}))
-    fields: Fields = {}
-    for path, holder in holders:
-        for key in keys_of(holder):
-            is_paging = key == "info" or not _PAGING_OBJECTS.isdisjoint(snake(key).split("_"))
-            fields.update(scalars(holder[key], (*path, key), 2 if is_paging else 0))
-    return fields
+    return dict(field for path, holder in holders for field in _own_fields(holder, path, 2))
+
+
+def _own_fields(holder: Json, path: Path, depth: int) -> Iterator[tuple[Path, Json]]:
+    for key in keys_of(holder):
+        if not isinstance(holder[key], dict | list | tuple):
+            yield (*path, key), holder[key]
+        elif depth and _PAGING_WORDS.issuperset(snake(key).strip("_").split("_")):
+            yield from _own_fields(holder[key], (*path, key), depth - 1)
 
 
 def scalars(value: Json, path: Path, depth: int) -> Iterator[tuple[Path, Json]]:
@@ -85,11 +102,12 @@ class Signals(NamedTuple):
     total: Path | None = None
 
     @classmethod
-    def among(cls, fields: Fields) -> "Signals":
+    def among(cls, fields: Fields, rows: Path) -> "Signals":
         flags = [path for path, value in fields.items() if type(value) is bool]
         links = [path for path, value in fields.items() if is_link(value)]
-        counts = [path for path, value in fields.items() if type(value) is int]
-        return cls(named(flags, [*_MORE, *_LAST]) or named(links, _LINKS), named(counts, _TOTALS))
+        counts = [path for path, value in fields.items() if as_count(value) is not None]
+        totals = [*(f"total_{snake(key)}" for key in rows[-1:]), *_TOTALS, "count"]
+        return cls(named(flags, [*_MORE, *_LAST]) or named(links, _LINKS), named(counts, totals))
 
     def has_more(self, reply: Reply) -> bool | None:
         said = field_at(reply, self.more)
@@ -99,19 +117,25 @@ class Signals(NamedTuple):
 
     def total_in(self, reply: Reply) -> int:
         """0 if it does not say."""
-        total = field_at(reply, self.total)
-        return max(total, 0) if type(total) is int else 0
+        return as_count(field_at(reply, self.total)) or 0
 
 
-def truncation(fields: Fields) -> str | None:
+def as_count(value: Json) -> int | None:
+    """Servers that fear rounding write a count as text."""
+    if isinstance(value, str) and value.isascii() and value.isdecimal() and len(value) < 19:
+        return int(value)
+    return value if type(value) is int and value >= 0 else None
+
+
+def truncation(fields: Fields, names: Sequence[str] = _CUT) -> str | None:
     """The field that says that the rows were cut short, as it reads in a sentence."""
-    path = named((path for path, value in fields.items() if value is True), _CUT)
+    path = named((path for path, value in fields.items() if value is True), names)
     return f"{dotted(path)} is true" if path else None
 
 
-def shortfall(reply: Reply, fields: Fields, count: int) -> str | None:
+def shortfall(reply: Reply, fields: Fields, rows: Path, count: int) -> str | None:
     """What shows that one result's `count` rows are not all."""
-    signals = Signals.among(fields)
+    signals = Signals.among(fields, rows)
     if cut := truncation(fields):
         return cut
     has_more = signals.has_more(reply)

@@ -1,7 +1,7 @@
 """The rows of one result or of many as records, whether they came as objects, lists or plain values."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from itertools import zip_longest
 from typing import Any, NamedTuple
@@ -10,18 +10,14 @@ from mcp_notebook.errors import UnknownName, UsageError
 from mcp_notebook.results.parsers import distinct_columns, parse_advice
 from mcp_notebook.results.paths import MISSING, Path, dotted, find, spelt_key, spelt_path, split_key
 from mcp_notebook.results.reply import Reply, json_value, value_shape
-from mcp_notebook.results.rows import WHOLE, ambiguous, find_rows, is_record
+from mcp_notebook.results.rows import COLUMN_KEYS, TYPE_KEYS, WHOLE, ambiguous, find_rows, is_record
 from mcp_notebook.results.signals import fields_beside, shortfall
 from mcp_notebook.schema.shape import Shape
-from mcp_notebook.text.conversion import is_table
 from mcp_notebook.text.phrases import counted
 from mcp_notebook.text.values import Json
 
 Record = dict[Any, Json]
 """The columns of a list of lists that has no names are its positions."""
-
-COLUMN_KEYS = ("columns", "column_names", "fields", "headers", "header", "cols")
-TYPE_KEYS = ("column_types", "types")
 
 
 class Table(NamedTuple):
@@ -42,6 +38,8 @@ class Table(NamedTuple):
 
 def rows_path(reply: Reply, key: str | None = None, *, is_page: bool = False) -> Path:
     """Where `to_frame(key)` finds the rows. A key that leads to an object is searched from there."""
+    if not isinstance(key, str | None):
+        raise UsageError(f'The key is a string, such as "items" or "data.issues", not {key!r}.')
     if key == WHOLE:
         return ()
     value, shape = _value(reply), value_shape(reply)
@@ -59,8 +57,8 @@ def shared_path(replies: Sequence[Reply], key: str | None) -> Path:
     paths: dict[Path, None] = {}
     misses: list[UnknownName] = []
     # The Python SDK sends a list of one as that one, whose own lists are not the rows.
-    lists = [reply for reply in replies if isinstance(reply.value, list) and not key]
-    for reply in lists or replies:
+    has_lists = not key and any(isinstance(reply.value, list) for reply in replies)
+    for reply in (each for each in replies if not (has_lists and is_record(each.value))):
         try:
             paths[rows_path(reply, key)] = None
         except UnknownName as miss:
@@ -72,9 +70,17 @@ def shared_path(replies: Sequence[Reply], key: str | None) -> Path:
     return found[0] if found else ()
 
 
+def stray_fields(reply: Reply, path: Path, usual: Collection[str]) -> Record:
+    """What a result says in place of its rows, such as an `error`. `usual` has other results' keys."""
+    if not (path and isinstance(reply.value, dict)) or find(reply.value, path, None) is not None:
+        return {}
+    return {key: value for key, value in reply.value.items() if value and key not in usual}
+
+
 def table_at(reply: Reply, path: Path, header: bool | Sequence[Any] = False) -> Table:
     """With `header`, the first of a list of lists has the names. Or `header` is the names."""
     value, decoded = _value(reply), reply._decoded
+    path = () if isinstance(value, list) and path and not path[0].isdecimal() else path
     if path and isinstance(value, str) and decoded.source != "nothing":
         raise UsageError(f"The result is text, so it has no rows. {parse_advice(value)}")
     found, shape = find(value, path, None), _shape_at(value_shape(reply), path)
@@ -106,7 +112,7 @@ def missing_rows(reply: Reply, table: Table) -> str | None:
     fields = fields_beside(reply, table.path)
     if table.path and is_record(find(reply.value, table.path[:-1])):
         fields.pop((*table.path[:-1], "total"), None)  # an order's total is no count of its items
-    return shortfall(reply, fields, len(find(_value(reply), table.path, None) or ()))
+    return shortfall(reply, fields, table.path, len(find(_value(reply), table.path, None) or ()))
 
 
 def shown_table(reply: Reply) -> Table | None:
@@ -142,7 +148,7 @@ def as_text(cell: Json) -> str | None:
 
 
 def _value(reply: Reply) -> Json:
-    return json_value(reply) if is_table(reply.value) else reply.value
+    return json_value(reply) if hasattr(reply.value, "shape") else reply.value
 
 
 def _shape_at(shape: Shape | None, path: Path) -> Shape | None:

@@ -11,6 +11,7 @@ from mcp_notebook.errors import McpNotebookError
 from mcp_notebook.results import tables
 from mcp_notebook.results.dataframe import data_frame, frame_of, warn
 from mcp_notebook.results.parsers import distinct_columns
+from mcp_notebook.results.paths import keys_of
 from mcp_notebook.results.reply import Data, Value, payload, value_shape
 from mcp_notebook.results.tables import Table
 from mcp_notebook.session.batch_rows import Rows, arguments_in, as_frame, concatenated, copied, taken
@@ -26,9 +27,16 @@ class Batch(Sequence[Result[Data, Value] | McpNotebookError], Generic[Data, Valu
     earlier: Batch | None = None
     """Of an interrupted batch: the one of other rows that `tool.interrupted` held before."""
 
-    def __init__(self, outcomes: Iterable[Result[Data, Value] | McpNotebookError], rows: Rows) -> None:
+    def __init__(
+        self,
+        outcomes: Iterable[Result[Data, Value] | McpNotebookError],
+        rows: Rows,
+        labels: Sequence[int] = (),
+    ) -> None:
         self._outcomes = tuple(outcomes)
         self._rows = rows
+        self._labels = labels or range(len(self._outcomes))
+        """The index of rows that are a list: their places in the batch that this one is a part of."""
 
     def __len__(self) -> int:
         return len(self._outcomes)
@@ -46,7 +54,9 @@ class Batch(Sequence[Result[Data, Value] | McpNotebookError], Generic[Data, Valu
     def __add__(self, other: Batch[Data, Value]) -> Batch[Data, Value]:
         if not isinstance(other, Batch):
             return NotImplemented
-        return Batch((*self, *other), concatenated(self._rows, other._rows))
+        labels = [*self._labels, *other._labels]
+        are_parts = len(set(labels)) == len(labels)  # of one batch
+        return Batch((*self, *other), concatenated(self._rows, other._rows), labels if are_parts else ())
 
     def __radd__(self, other: object) -> Batch[Data, Value]:
         """For `sum(batches)` and `sum(batches, [])`."""
@@ -76,7 +86,8 @@ class Batch(Sequence[Result[Data, Value] | McpNotebookError], Generic[Data, Valu
         return [at for at, outcome in enumerate(self) if not isinstance(outcome, Result)]
 
     def _part(self, places: Sequence[int]) -> Batch[Data, Value]:
-        return Batch((self._outcomes[at] for at in places), taken(self._rows, places))
+        labels = [self._labels[at] for at in places]
+        return Batch((self._outcomes[at] for at in places), taken(self._rows, places), labels)
 
     def to_frame(
         self,
@@ -91,7 +102,7 @@ class Batch(Sequence[Result[Data, Value] | McpNotebookError], Generic[Data, Valu
         With `explode`, a row for each of the rows that `Result.to_frame` finds. It may be their key.
         A field that is named as an input but differs from it is called `result.NAME`.
         """
-        table, places = self._exploded(explode, header) if explode else self._calls()
+        table, places = self._exploded(explode, bool(header)) if explode else self._calls()
         inputs, outcomes = as_frame(self._rows).iloc[places], [self._outcomes[at] for at in places]
         results = frame_of(table, flatten=flatten, dtypes=dtypes, keeps_types=True)
         errors = [None if isinstance(each, Result) else error_line(each) for each in outcomes]
@@ -102,7 +113,8 @@ class Batch(Sequence[Result[Data, Value] | McpNotebookError], Generic[Data, Valu
         columns = [column.reset_index(drop=True) for part in (inputs, results) for _, column in part.items()]
         columns.append(data_frame({"error": errors}, dtype=object)["error"])
         frame = data_frame(dict(zip(distinct_columns([*names, "error"]), columns, strict=True)))
-        return frame.set_axis(inputs.index)
+        is_relabelled = isinstance(self._rows, list) and not isinstance(self._labels, range)
+        return frame.set_axis([self._labels[at] for at in places] if is_relabelled else inputs.index)
 
     def _calls(self) -> tuple[Table, list[int]]:
         results = [each for each in self if isinstance(each, Result)]
@@ -123,8 +135,14 @@ class Batch(Sequence[Result[Data, Value] | McpNotebookError], Generic[Data, Valu
         found = {at: tables.table_at(result, path, header) for at, result in results.items()}
         if cut := [why for at, table in found.items() if (why := tables.missing_rows(results[at], table))]:
             warn(f"The frame may lack rows of {len(cut):,} of {counted(len(self), 'call')}: {cut[0]}.", 3)
+        usual = {key for at, table in found.items() if table.rows for key in keys_of(results[at].value)}
+        strays = (
+            {at: tables.stray_fields(result, path, usual) for at, result in results.items()} if usual else {}
+        )
         parts = [found.get(at, Table([])) for at in range(len(self))]
-        parts = [part if part.rows else part._replace(rows=[{}]) for part in parts]
+        parts = [
+            part if part.rows else part._replace(rows=[strays.get(at, {})]) for at, part in enumerate(parts)
+        ]
         return tables.joined(parts), [at for at, part in enumerate(parts) for _ in part.rows]
 
     def _view(self) -> View:

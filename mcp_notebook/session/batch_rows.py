@@ -28,7 +28,7 @@ def read_rows(given: Any, parameters: Collection[str]) -> Rows:
     if hasattr(given, "iloc") and not is_table(given) and given.name in parameters:
         given = given.to_frame()
     if is_table(given):
-        return given.copy() if hasattr(given, "iloc") else table_rows(given)
+        return copied(given) if hasattr(given, "iloc") else table_rows(given)
     if isinstance(given, Result):
         given = given.value
     if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
@@ -56,7 +56,19 @@ def copied(value: Any) -> Any:
         return kind(map(copied, value))
     if isinstance(value, Iterator):
         return copied(items_of(value))
-    return value.copy() if hasattr(kind, "iloc") else value
+    if hasattr(kind, "iloc") and is_table(value):
+        return _copied_frame(value)
+    return value.copy() if hasattr(kind, "iloc") or kind.__name__ == "ndarray" else value
+
+
+def _copied_frame(frame: Any) -> Any:
+    """pandas copies no list that stands in a cell."""
+    frame = frame.copy()
+    for at, dtype in enumerate(frame.dtypes):
+        if dtype.name == "object":
+            cells = list(map(copied, frame.iloc[:, at]))
+            frame.isetitem(at, import_pandas().Series(cells, index=frame.index, dtype=object))
+    return frame
 
 
 def taken(rows: Rows, places: Sequence[int]) -> Rows:

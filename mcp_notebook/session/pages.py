@@ -8,10 +8,20 @@ from mcp_notebook.errors import UnknownName, UsageError
 from mcp_notebook.masking import clip, printable
 from mcp_notebook.results.dataframe import frame_of, warn
 from mcp_notebook.results.paging import ADVICE, NEXT_FIELDS, PageArgument, Paginator, with_value
-from mcp_notebook.results.paths import MISSING, dotted, find
+from mcp_notebook.results.paths import MISSING, dotted, find, keys_of
 from mcp_notebook.results.reply import Data, Value, is_structured, json_value, value_shape
-from mcp_notebook.results.signals import field_at, fields_beside, scalars, truncation
-from mcp_notebook.results.tables import joined, rows_path, shared_path, table_at
+from mcp_notebook.results.rows import is_record
+from mcp_notebook.results.signals import (
+    INCOMPLETE,
+    Signals,
+    as_count,
+    field_at,
+    fields_beside,
+    named,
+    scalars,
+    truncation,
+)
+from mcp_notebook.results.tables import joined, rows_path, shared_path, stray_fields, table_at
 from mcp_notebook.session.result import Result
 from mcp_notebook.text.names import snake
 from mcp_notebook.text.phrases import counted
@@ -27,6 +37,25 @@ class _End(Exception):
 
     def __init__(self, doubt: str | None = None) -> None:
         self.doubt = doubt
+
+
+class _Repeats:
+    """Counts the rows that an earlier page had too. Equal rows with no `id` may well be different ones."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._seen: set[int] = set()
+
+    def add(self, rows: Json, *, is_repeat: bool) -> None:
+        digests = {hash(canonical(row)) for row in rows} if _ids_in(rows) else set()
+        self.count += len(rows) if is_repeat and isinstance(rows, list) else len(digests & self._seen)
+        self._seen |= digests
+
+
+def _ids_in(rows: Json) -> list[Json]:
+    """By these a page is known again, even if a field such as an age has changed."""
+    has_ids = isinstance(rows, list) and all(isinstance(row, dict) and "id" in row for row in rows)
+    return [row["id"] for row in rows] if has_ids else []
 
 
 class Pages(Generic[Data, Value]):
@@ -56,6 +85,7 @@ class Pages(Generic[Data, Value]):
         self._digests: set[int] = set()
         self._counts: list[int] = []
         self._idle = 0
+        self._repeats = _Repeats()
         self._end: _End | None = None
 
     def __iter__(self) -> Iterator[Result[Data, Value]]:
@@ -69,6 +99,8 @@ class Pages(Generic[Data, Value]):
         if doubt := self._end.doubt:
             pages = counted(len(self._read), "page")
             warn(f"{self._name} stopped after {pages}, and there may be more: {doubt}", 2)
+        if repeated := self._repeats.count:
+            warn(f"{self._name} gave {counted(repeated, 'row')} on more than one page. They are all kept.", 2)
 
     def to_frame(
         self, key: str | None = None, *, header: bool = False, flatten: bool = False, dtypes: bool = False
@@ -81,7 +113,19 @@ class Pages(Generic[Data, Value]):
         pages = list(self)
         path = self._paginator.rows if self._paginator and not key else None
         path = path or shared_path(pages, key)
-        tables = [table_at(first, path, header)]
+        paginator = self._paginator
+        if (
+            header
+            and pages[1:]
+            and paginator
+            and paginator.argument.style == "offset"
+            and not paginator.next_field
+        ):
+            warn(
+                "The header was counted into the offset. If the server does not count it, rows are missing.",
+                2,
+            )
+        tables = [table_at(first, path, bool(header))]
         tables += [table_at(page, path, header and tables[0].columns) for page in pages[1:]]
         # Some servers repeat the header on each page.
         names = {name: name for name in tables[0].columns} if header else None
@@ -105,8 +149,9 @@ class Pages(Generic[Data, Value]):
             self._end = _End(end.doubt or self._shortfall(self._paginator))
 
     def _start(self, first: Result[Data, Value], key: str | None) -> None:
-        self._paginator = Paginator.of(self._candidates, first, key)
+        self._paginator = Paginator.of(self._candidates, self._given, first, key)
         self._read, self._asked, self._digests, self._counts, self._end = [], [], set(), [], None
+        self._repeats = _Repeats()
         self._take(self._paginator, first, None)
 
     def _take(self, paginator: Paginator, page: Result[Data, Value], asked: Json) -> None:
@@ -115,26 +160,43 @@ class Pages(Generic[Data, Value]):
         if self._read and value and isinstance(value, str) and not isinstance(self._read[0].value, str):
             raise _End(f"its last answer is no list of rows: {clip(value, 100)}")  # such as "No results"
         rows = None if paginator.rows is None else find(value, paginator.rows, None) or []
+        if self._read and (stray := self._in_place_of_rows(paginator, page)):
+            raise _End(f"its last answer has no rows, but {brief(stray, 200)}.")
+        is_first_try = argument.style == "page" and asked == 1
         digest = hash(canonical(rows or value))
         is_repeat = digest in self._digests
         if is_repeat and asked in _ZERO:  # a cursor that ends where it began, as Redis's does
             raise _End
         self._asked += [asked] if self._read else []
-        if is_repeat and argument.style == "page" and asked == 1:
+        if is_first_try and (
+            is_repeat or [] != _ids_in(rows) == _ids_in(find(self._read[0].value, paginator.rows or ()))
+        ):
             return  # the first page's number was not known, and was 1
         if is_repeat and (argument.style != "cursor" or page == self._read[-1]):
             raise _End(f"{argument.path[-1]}={brief(asked)} gave a page that had come before.")
         page._is_page = True
+        self._repeats.add(rows, is_repeat=is_repeat)
         self._read.append(page)
         self._digests.add(digest)
         self._counts.append(len(rows) if isinstance(rows, list) else int(bool(rows)))
         self._idle = self._idle + 1 if is_repeat or rows == [] else 0
 
+    def _in_place_of_rows(self, paginator: Paginator, page: Result) -> Json:
+        """What a later page says that is unlike the first, such as an `error`."""
+        first, value = self._read[0], page.value
+        if page._decoded.columns and not value and page._decoded.columns != first._decoded.columns:
+            return page.text
+        if paginator.rows == () and isinstance(value, dict):  # a list of one, unless it is like no row
+            row = first.value[0] if isinstance(first.value, list) and first.value else first.value
+            return value if value.keys().isdisjoint(keys_of(row)) else None
+        return stray_fields(page, paginator.rows or (), keys_of(first.value))
+
     def _next_value(self, paginator: Paginator) -> Json:
         page, field = self._read[-1], paginator.next_field
         has_more, value = paginator.signals.has_more(page), field_at(page, field)
         is_cursor = paginator.argument.style == "cursor"
-        if field and value not in (None, "", -1) and value is not False and (value or is_cursor):
+        endings = (None, "") if paginator.argument.field else (None, "", -1)
+        if field and value not in endings and value is not False and (value or is_cursor):
             if has_more is not False:
                 return self._follow(paginator.argument, value)
             # An `endCursor` stands on the last page too, but a `nextCursor` should not.
@@ -208,12 +270,21 @@ class Pages(Generic[Data, Value]):
             raise _End(f"its result is a list, with no cursor beside it. {ADVICE}")
 
     def _shortfall(self, paginator: Paginator) -> str | None:
+        """The last page is read afresh, since a signal may stand only there."""
         if paginator.rows is None:
             return None
-        total, count = max(map(paginator.signals.total_in, self._read)), self._rows_so_far(paginator.argument)
+        last, count = self._read[-1], self._rows_so_far(paginator.argument)
+        fields = fields_beside(last, paginator.rows) if not is_record(last.value) or paginator.rows else {}
+        latest = Signals.among(fields, paginator.rows)
+        total = max(latest.total_in(last), *map(paginator.signals.total_in, self._read))
         if count is not None and count < total:
-            return (
-                f"it gave {counted(count, 'row')}, but {dotted(paginator.signals.total or ())} is {total:,}."
-            )
-        cut = truncation(fields_beside(self._read[-1], paginator.rows))
+            name = dotted(paginator.signals.total or latest.total or ())
+            return f"it gave {counted(count, 'row')}, but {name} is {total:,}."
+        if self._asked and latest.has_more(last):
+            return f"{dotted(latest.more or ())} says so."
+        pages = as_count(field_at(last, named(fields, ["total_pages", "page_count"]))) or 0
+        if count is not None and (filled := sum(map(bool, self._counts))) < pages > 1:
+            return f"it gave {counted(filled, 'page')} of rows, but says that it has {pages:,}."
+        earlier = (truncation(fields_beside(page, paginator.rows), INCOMPLETE) for page in self._read)
+        cut = truncation(fields) or next(filter(None, earlier), None)
         return f"{cut}." if cut else None

@@ -10,8 +10,9 @@ from mcp_notebook.errors import UnknownName
 from mcp_notebook.results.dataframe import frame_of, warn
 from mcp_notebook.results.decoding import text_of
 from mcp_notebook.results.parsers import Parser
-from mcp_notebook.results.paths import key_in, keys_of, spelt_key
+from mcp_notebook.results.paths import dotted, key_in, keys_of, spelt_key
 from mcp_notebook.results.reply import Data, Reply, Value
+from mcp_notebook.results.rows import rival_of
 from mcp_notebook.results.tables import missing_rows, rows_path, table_at
 from mcp_notebook.schema.schema import Schema
 from mcp_notebook.text.conversion import Convertible
@@ -119,9 +120,11 @@ class Result(Reply[Data, Value], Convertible):
         `user.login` for each field of a nested object. `dtypes` converts each column to the type that the
         result or the output schema declares.
         """
-        table = table_at(self, rows_path(self, key, is_page=self._is_page), header)
+        table = table_at(self, rows_path(self, key, is_page=self._is_page), bool(header))
         if not self._is_page and (missing := missing_rows(self, table)):
             warn(f"The frame may lack rows: it has {len(table.rows):,}, and {missing}.", 2)
+        if not (key or table.rows) and (rival := rival_of(self.value, table.path)):
+            warn(f"The frame is of {dotted(table.path)}, which is empty. to_frame({rival!r}) has rows.", 2)
         return frame_of(table, flatten=flatten, dtypes=dtypes)
 
     def __repr__(self) -> str:

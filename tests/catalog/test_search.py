@@ -85,7 +85,7 @@ def test_search_follows_a_reconnect(github, tmp_path):
     ("call", "message"),
     [
         (lambda: search(["a"]), "search takes a string"),
-        (lambda: declarations(search("issue")), r"declarations\(\*search"),
+        (lambda: declarations(search("issue")), "Unpack it"),
         (lambda: declarations(language="rust"), "The language is .*typescript, python"),
         (lambda: declarations(language="python", compact=True), "not for both"),
         (lambda: declarations(language="python", properties="camel"), "always has wire names"),

@@ -65,13 +65,13 @@ def test_diff_and_test_agree_on_a_server_that_is_not_connected(
     assert (len(report.to_frame()), list(servers)) == (0 if keywords else 1, [])
 
 
-def test_check_agrees(by_magic, kernel):
-    connect("shop", "shop.json")
-    kernel.run("%mcp_connect shop shop.json")
-    report = mcp_notebook.check("shop", providers=["gemini", "claude"], max_tokens=1)
+def test_check_agrees(by_magic):
+    report = mcp_notebook.check("shop.json", providers=["gemini", "claude"], max_tokens=1)
     command = cli("check", "shop.json", "--for", "gemini,claude", "--max-tokens", "1", "--format", "json")
     assert report.to_json() == json.loads(command.stdout)
-    assert report.to_json() == by_magic("%mcp_check shop --for gemini,claude --max-tokens 1 --format json")
+    assert report.to_json() == by_magic(
+        "%mcp_check shop.json --for gemini,claude --max-tokens 1 --format json"
+    )
     assert (command.returncode, report.passed, "error" in set(report.to_frame()["severity"])) == (
         1,
         False,
@@ -131,6 +131,21 @@ def test_a_source_that_cannot_start_is_an_error_and_is_not_left_behind(folder):
     with pytest.raises(KeyError, match="shpo"):
         mcp_notebook.diff(folder / "shop.json", "shpo")
     assert list(servers) == []
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda: mcp_notebook.check(["github"]),
+        lambda: mcp_notebook.model_tools(tools.github),
+        lambda: mcp_notebook.log(7),
+        lambda: mcp_notebook.save("github", None),
+        lambda: tools.github.listIssues().to_frame(1),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_named(github, mistake):
+    with pytest.raises(UsageError, match="a string"):
+        mistake()
 
 
 def test_settings_work_without_ipython_and_refuse_a_wrong_name_or_value(github, monkeypatch):

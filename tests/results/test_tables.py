@@ -41,6 +41,7 @@ def emptied(value, keep):
     return {key: emptied(item, keep) for key, item in value.items()} if isinstance(value, dict) else value
 
 
+@pytest.mark.filterwarnings("ignore:The frame is of")
 @given(
     st.sampled_from(HOLDERS),
     st.lists(UNRELATED, max_size=3),
@@ -67,6 +68,7 @@ def test_a_record_is_one_row_whatever_its_labels(labels):
         ({"relations": OTHERS}, "entities", r'to_frame\("relations"\) or to_frame\("entities"\)'),
         ({"id": 7}, "items", r'to_frame\("items"\), or to_frame\("."\) for one row'),
         ({"title": "Bug"}, "comments", r'to_frame\("comments"\), or to_frame\("."\)'),
+        ({"order_id": 7}, "items", r'to_frame\("items"\), or'),
         ({"state": "open"}, "labels", r'to_frame\("labels"\), or'),
     ],
 )
@@ -85,6 +87,17 @@ def test_the_schema_tells_rows_from_a_list_of_names_and_finds_a_list_that_is_lef
         result = Result({"structuredContent": {"repos": ["x"]} | issues}, output=output)
         for frame in (result.to_frame(), result.to_frame("issues")):
             assert (list(frame), len(frame)) == (["a"], len(issues.get("issues") or ()))
+
+
+@pytest.mark.parametrize("key", ["errorMessages", "validation_errors"])
+def test_errors_under_any_name_are_not_the_rows(key):
+    assert list(as_json({"ok": False, key: ["no such project"]}).to_frame()) == ["ok", key]
+
+
+def test_an_empty_frame_says_when_another_list_has_rows():
+    with pytest.warns(McpNotebookWarning, match=r"of data, which is empty. to_frame\('users'\) has rows"):
+        assert as_json({"users": ROWS, "data": []}).to_frame().empty
+    assert list(as_json({"columns": ["a", "b"], "data": None}).to_frame()) == ["a", "b"]
 
 
 def test_a_key_may_be_a_path():

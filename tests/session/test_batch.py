@@ -93,6 +93,26 @@ def test_slices_and_sums_are_batches_with_their_rows_and_index(s):
     assert (whole.failed == [batch[1]], list(whole.failed.rows.index)) == (True, ["b"])
 
 
+def test_a_part_of_a_list_of_rows_keeps_their_places(s):
+    batch = s.square.map(numbered(2, 13, 4))
+    assert [
+        list(part.to_frame().index) for part in (batch.failed, batch[2:] + batch[:1], batch + batch[:1])
+    ] == [[1], [2, 0], [0, 1, 2, 3]]
+
+
+def test_the_cells_of_a_frame_are_kept_as_they_were():
+    rows = pandas.DataFrame({"own": [[1], iter([2])]}, index=[7, 7])
+    batch = answering(lambda **arguments: arguments).map(rows)
+    rows["own"].iloc[0].append(5)
+    assert list(batch.rows["own"]) == [each["own"] for each in batch] == [[1], [2]]
+
+
+def test_exploding_keeps_what_a_result_says_in_place_of_rows():
+    answers = [{"items": [{"a": 1}, {"a": 2}]}, {"error": "denied"}, [{"a": 3}]]
+    frame = answering(lambda n: as_json(answers[n])).map(numbered(0, 1, 2)).to_frame(explode=True)
+    assert (list(frame["a"].fillna(0)), frame["result.error"].iloc[2]) == ([1, 2, 0, 3], "denied")
+
+
 def test_an_iterator_reaches_every_row_and_every_try():
     echo = answering(lambda **arguments: arguments)
     batch = echo.map([{"own": iter("a")}, {}], filter={"labels": (word for word in ("bug", "ui"))})

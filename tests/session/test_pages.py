@@ -39,6 +39,10 @@ def as_blocks(rows):
     return Result({"content": [{"type": "text", "text": json.dumps(row)} for row in rows]})
 
 
+def second(page):
+    return lambda cursor=None: page if cursor else {"items": ROWS[:2], "next_cursor": "2"}
+
+
 STYLES = {
     "cursor": (
         obj(cursor=STRING),
@@ -89,7 +93,11 @@ STYLES = {
     "cursor beside the data": (
         obj(cursor=STRING),
         lambda cursor=0: Result(
-            {"content": [], "structuredContent": {"found": two_from(cursor)}, "nextCursor": after(cursor)}
+            {
+                "content": [],
+                "structuredContent": {"found": two_from(cursor)},
+                "_meta": {"nextCursor": after(cursor)},
+            }
         ),
         3,
     ),
@@ -109,6 +117,26 @@ STYLES = {
     "next value of an ordinary argument": (
         obj(range=STRING),
         lambda range=0: {"values": two_from(range)} | ({"next_range": r} if (r := after(range)) else {}),
+        3,
+    ),
+    "null echo beside the cursor": (
+        obj(cursor=STRING),
+        lambda cursor=0: {"items": two_from(cursor), "next": None, "cursor": after(cursor)},
+        3,
+    ),
+    "others' signals in metadata": (
+        obj(cursor=STRING),
+        lambda cursor=0: {
+            "items": two_from(cursor),
+            "cursor": after(cursor),
+            "metadata": {"owner": {"more": False}},
+            "version_metadata": {"is_last": True},
+        },
+        3,
+    ),
+    "rows in an object of any name": (
+        obj(cursor=STRING),
+        lambda cursor=0: {"messages": {"matches": two_from(cursor)}, "next_cursor": after(cursor)},
         3,
     ),
     "offset and total": (obj(offset=INTEGER), lambda offset=0: {"rows": two_from(offset), "total": 5}, 3),
@@ -191,6 +219,14 @@ def test_lists_of_lists_take_their_header_from_the_first_page():
         assert tool.pages().to_frame(header=True).to_dict("list") == {"id": [1, 2]}
 
 
+def test_a_header_that_an_offset_may_not_count_is_said():
+    tool, _ = served(
+        obj(offset=INTEGER), lambda offset=0: {"values": [["id"], [1], [2]][offset : offset + 2]}
+    )
+    with pytest.warns(McpNotebookWarning, match="header was counted into the offset"):
+        assert tool.pages().to_frame(header=True).to_dict("list") == {"id": [1, 2]}
+
+
 def test_parse_and_failed_hold_for_each_page():
     lines = ["20095", "20097", "01001"]
     tool, _ = served(obj(offset=INTEGER), lambda offset=0: "\n".join(["zip", *lines[offset : offset + 2]]))
@@ -255,6 +291,13 @@ def test_a_second_pass_goes_on_from_a_failure():
         ),
         (obj(offset=INTEGER), lambda offset=0: {"items": two_from(offset), "total": 8}, "total is 8", 5),
         (obj(offset=INTEGER), lambda offset=0: two_from(offset) or "No results", "No results", 5),
+        (obj(cursor=STRING), second({"error": "rate limited"}), "no rows, but .*rate limited", 2),
+        (obj(cursor=STRING), second({"folders": ROWS}), "no rows, but .*folders", 2),
+        (obj(cursor=STRING), second({"items": ROWS[2:], "has_more": True}), "has_more says so", 5),
+        (obj(cursor=STRING), second({"items": ROWS[1:]}), "1 row on more than one page", 6),
+        (obj(cursor=STRING), second({"items": [], "total_pages": 3}), "1 page of rows, but says", 2),
+        (obj(cursor=STRING), second({"items": ROWS[2:], "count": "9"}), "5 rows, but count is 9", 5),
+        (obj(offset=INTEGER), lambda offset=0: {"error": "busy"} if offset else ROWS, "no rows, but", 5),
     ],
 )
 def test_a_loop_or_a_doubt_stops_it_with_a_warning(schema, answer, cause, rows):
