@@ -23,6 +23,7 @@ KEYS: Mapping[str, tuple[str, ...]] = {
     "url": ("httpUrl", "url", "serverUrl", "uri", "baseUrl"),
     "headers": ("headers", "http_headers"),
     "header_variables": ("env_http_headers",),
+    "ca_file": ("caBundlePath",),
     "headers_helper": ("headersHelper", "http_headers_helper"),
     "token": ("bearerToken", "bearer_token"),
     "token_variable": ("bearer_token_env_var", "bearerTokenEnvVar", "bearerTokenEnv"),

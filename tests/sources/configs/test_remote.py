@@ -46,7 +46,6 @@ def test_each_clients_headers_are_sent(server, under, entry, sent):
         ({"authProviderType": "google_credentials"}, "authProviderType"),
         ({"requestOptions": {"clientCertificate": {"cert": "me.pem"}}}, "clientCertificate"),
         ({"requestOptions": {"proxy": "http://127.0.0.1:1"}}, "proxy"),
-        ({"requestOptions": {"caBundlePath": "ca.pem"}}, "caBundlePath"),
         ({"oauth_resource": "urn:other"}, "oauth_resource"),
         ({"oauth": {"clientId": "me", "clientSecret": KEY, "tokenUrl": "http://127.0.0.1:1"}}, "tokenUrl"),
     ],
