@@ -113,8 +113,14 @@ def assert_gemini_takes(definition):
         assert part.get("type") != "object" or part["properties"]
 
 
+def assert_ollama_keeps(definition):
+    kept = {"anyOf", "type", "items", "description", "enum", "properties", "required"}
+    assert all(part.keys() <= kept for part in parts_of(definition["function"]["parameters"]))
+
+
 JUDGES = {
     "openai-strict": assert_openai_strict_takes,
     "claude-strict": assert_claude_strict_takes,
     "gemini": assert_gemini_takes,
+    "ollama": assert_ollama_keeps,
 }

@@ -51,6 +51,16 @@ _UNSUPPORTED_VALUES = {
     "enum": ("an enum with values of this type is not supported", "List only strings."),
     "pattern": ("the pattern is not a simple one", "Simplify it, or say it in the description."),
 }
+_UNICODE_CLASS = (
+    "a pattern with \\p{…} is reported to be refused",
+    "Use ranges, or say it in the description.",
+)
+_REPORTED_VALUES = {
+    "pattern": _UNICODE_CLASS,
+    "patternProperties": _UNICODE_CLASS,
+    "enum": ("an empty string in an enum is reported to be refused", "Make the property optional instead."),
+    "additionalProperties": ("additionalProperties is reported to be refused", "Remove it."),
+}
 
 
 def _root_type(sent: Sent) -> Iterator[Flag]:
@@ -117,6 +127,44 @@ def _unsupported_values(sent: Sent) -> Iterator[Flag]:
             yield Flag(pointer_to([keyword], part.pointer), *wording)
 
 
+def _reported_values(sent: Sent) -> Iterator[Flag]:
+    for part, keyword in _keywords(sent):
+        if sent.provider.may_refuse(keyword, part.get(keyword)):
+            yield Flag(pointer_to([keyword], part.pointer), *_REPORTED_VALUES[keyword])
+
+
+def _dropped_keywords(sent: Sent) -> Iterator[Flag]:
+    """Ollama passes on `items` whole. A null default or `additionalProperties: false` is no loss."""
+    unread = ("items", "additionalProperties", *keywords.DEFINITIONS)
+    for part, keyword in _keywords(sent._replace(parts=list(subschemas(sent.schema.document, unread)))):
+        has_meaning = keyword in (*keywords.CONSTRAINTS, "default")
+        is_empty = part.get(keyword) is None or (keyword in unread and not part.get(keyword))
+        if has_meaning and not (is_empty or sent.provider.knows(keyword)):
+            message = f"{keyword} is dropped, so the model never sees it"
+            fix = _INSTEAD.get(keyword, "Say it in the description too.")
+            yield Flag(pointer_to([keyword], part.pointer), message, fix)
+
+
+def _untyped_enums(sent: Sent) -> Iterator[Flag]:
+    for part in sent.parts[1:]:
+        if part.has("enum") and not part.has("type"):
+            yield Flag(part.pointer, "an enum with no type is reported to be refused", "Add its type.")
+
+
+def _beside_any_of(sent: Sent) -> Iterator[Flag]:
+    for part in sent.parts[1:]:
+        if part.has("anyOf") and len(part.raw) > 1:
+            message = "keywords beside anyOf are reported to be refused"
+            yield Flag(part.pointer, message, "Move them into each choice.")
+
+
+def _nested_references(sent: Sent) -> Iterator[Flag]:
+    for part in sent.parts:
+        if re.match(r"#/(?!(\$defs|definitions)/[^/]+$)", str(part.get("$ref"))):
+            message = "a $ref to anything but a top-level definition is reported to be refused"
+            yield Flag(f"{part.pointer}/$ref", message, "Move what it points to into $defs.")
+
+
 def _boolean_schemas(sent: Sent) -> Iterator[Flag]:
     for part in sent.parts:
         if isinstance(part.raw, bool):
@@ -175,7 +223,7 @@ def _too_large(sent: Sent) -> Iterator[Flag]:
         yield Flag("", f"the schema has {excess}", "Split the tool, or take a part as JSON text.")
 
 
-# A warning is for what the provider's SDK lets through, and its API does not always refuse.
+# A warning is for what is dropped and not refused, or what only users' reports show to be refused.
 RULES: dict[str, Rule[Sent]] = {
     "root-type": Rule(_root_type),
     "root-union": Rule(_at_the_root("anyOf", "oneOf", "allOf")),
@@ -195,6 +243,11 @@ RULES: dict[str, Rule[Sent]] = {
     "beside-union": Rule(_beside_unions),
     "recursion": Rule(_recursion),
     "too-large": Rule(_too_large),
+    "reported-value": Rule(_reported_values, "warning"),
+    "untyped-enum": Rule(_untyped_enums, "warning"),
+    "beside-any-of": Rule(_beside_any_of, "warning"),
+    "nested-reference": Rule(_nested_references, "warning"),
+    "dropped-keyword": Rule(_dropped_keywords, "warning"),
 }
 
 

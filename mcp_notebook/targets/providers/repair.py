@@ -70,7 +70,9 @@ def repair(server: str, tool: Tool, provider: Provider) -> RepairedTool:
             f"{tool.name} cannot be converted for a provider, as its schema is unsound.", tool.problems
         )
     named = (provider, _function_name(server, tool.name, provider), tool.description)
-    if provider.takes_any_schema and isinstance(document := tool.input.document, dict):
+    document = tool.input.document
+    must_inline = provider.inlines_references and any(part.has("$ref") for part in subschemas(document))
+    if provider.takes_any_schema and isinstance(document, dict) and not must_inline:
         refused = {finding.rule for finding in schema_refusals(tool, provider)}
         if refused <= {"root-properties"} or (refused == {"root-type"} and "type" not in document):
             given = {keyword: value for keyword, value in document.items() if keyword != "$schema"}

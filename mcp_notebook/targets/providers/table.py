@@ -28,9 +28,15 @@ class Provider:
     """All that it knows of JSON Schema, if it knows only a part. Its objects then list all their keys."""
     conditions: Mapping[str, Callable[[Json], bool]] = field(default_factory=dict)
     """For a keyword that it takes with only some values."""
+    reported: Mapping[str, Callable[[Json], bool]] = field(default_factory=dict)
+    """For a keyword, true of the values that only users' reports show to be refused."""
     is_strict: bool = False
     requires_every_property: bool = False
     takes_recursion: bool = True
+    inlines_references: bool = False
+    """Whether a `$ref` is kept only for recursion."""
+    wants_bare_unions: bool = False
+    """Whether nothing may stand beside `anyOf`."""
     most: Mapping[str, int] = field(default_factory=dict)
     """Limits on a schema's size, by the entries of `sizes.MEASURES`."""
     limits_whole_request: bool = False
@@ -45,6 +51,12 @@ class Provider:
 
     def takes(self, keyword: str, value: Json) -> bool:
         return self.knows(keyword) and (keyword not in self.conditions or self.conditions[keyword](value))
+
+    def may_refuse(self, keyword: str, value: Json) -> bool:
+        return keyword in self.reported and self.reported[keyword](value)
+
+    def surely_takes(self, keyword: str, value: Json) -> bool:
+        return self.takes(keyword, value) and not self.may_refuse(keyword, value)
 
 
 def _for_openai(name: str, description: str, schema: JsonObject, **more: Json) -> JsonObject:
@@ -68,6 +80,10 @@ def _is_simple(pattern: str) -> bool:
     return is_linear(pattern) and not re.search(r"\\[bBpP]|\{\d*,?\d{3,},?\}", pattern)
 
 
+def _has_unicode_class(pattern: str) -> bool:
+    return any(escape in ("p", "P") for escape in re.findall(r"\\(.)", pattern))
+
+
 def _are_scalars(values: list[Json]) -> bool:
     return not any(isinstance(value, dict | list) for value in values)
 
@@ -88,15 +104,22 @@ _OPENAI = Provider(
     _for_openai,
     "/function/parameters",
     tool_name=r"[a-zA-Z0-9_-]{1,64}",
-    rules=("root-type", "root-union", "root-value", "root-properties", "array-items", "old-draft"),
+    rules=(
+        *("root-type", "root-union", "root-value", "root-properties", "array-items", "old-draft"),
+        "reported-value",
+    ),
     most_tools=128,
+    reported={
+        "pattern": _has_unicode_class,
+        "patternProperties": lambda schemas: any(map(_has_unicode_class, schemas)),
+    },
 )
 _OPENAI_STRICT = replace(
     _OPENAI,
     name="openai-strict",
     title="OpenAI (strict)",
     declare=lambda *parts: _for_openai(*parts, strict=True),
-    rules=(*_OPENAI.rules, *_STRICT_RULES, "optional-property", "beside-reference"),
+    rules=(*_OPENAI.rules, *_STRICT_RULES, "optional-property", "beside-reference", "nested-reference"),
     keywords=frozenset(
         _STRICT_STRUCTURE
         | _BOUNDS
@@ -143,7 +166,7 @@ _GEMINI = Provider(
     tool_name=r"[a-zA-Z_][a-zA-Z0-9_.:-]{0,127}",
     rules=(
         *("root-type", "array-items", "unsupported-keyword", "unsupported-value", "boolean-schema"),
-        "parameter-spelling",
+        *("parameter-spelling", "reported-value", "untyped-enum", "beside-any-of"),
     ),
     parameter_name=r"[a-zA-Z_][a-zA-Z0-9_]{0,63}",
     most_tools=512,
@@ -159,11 +182,38 @@ _GEMINI = Provider(
         "items": lambda items: not isinstance(items, list),
         "nullable": lambda flag: isinstance(flag, bool),
     },
+    reported={
+        "enum": lambda values: isinstance(values, list) and "" in values,
+        "additionalProperties": lambda _: True,
+    },
+    takes_recursion=False,
+    wants_bare_unions=True,
+)
+_OLLAMA = Provider(
+    "ollama",
+    "Ollama",
+    _for_openai,
+    "/function/parameters",
+    tool_name=r".+",
+    rules=("dropped-keyword",),
+    keywords=frozenset(_STRUCTURE - {"title"}),
     takes_recursion=False,
 )
 
-PROVIDERS = {each.name: each for each in (_OPENAI, _OPENAI_STRICT, _CLAUDE, _CLAUDE_STRICT, _GEMINI)}
-DEFAULT_PROVIDERS = tuple(each for each in PROVIDERS.values() if not each.is_strict)
+PROVIDERS = {each.name: each for each in (_OPENAI, _OPENAI_STRICT, _CLAUDE, _CLAUDE_STRICT, _GEMINI, _OLLAMA)}
+DEFAULT_PROVIDERS = (_OPENAI, _CLAUDE, _GEMINI)
+COMPATIBLE = replace(_OPENAI, inlines_references=True)
+"""For an endpoint of unknown kind, which may drop a `$ref` as Ollama does."""
+
+
+def for_responses(provider: Provider) -> Provider:
+    """The same rules, in the format of OpenAI's Responses API."""
+
+    def declare(name: str, description: str, schema: JsonObject) -> JsonObject:
+        function = _for_openai(name, description, schema, strict=provider.is_strict)["function"]
+        return {"type": "function", **function}
+
+    return replace(provider, declare=declare, schema_pointer="/parameters")
 
 
 def find_provider(name: str) -> Provider:

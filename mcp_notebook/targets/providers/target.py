@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from mcp_notebook.catalog.selection import Selection
+from mcp_notebook.catalog.visibility import for_models
 from mcp_notebook.schema.properties import Properties
 from mcp_notebook.targets.cache import TypeCache
 from mcp_notebook.targets.json_lines import JsonLines
@@ -27,7 +28,8 @@ def provider_target(provider: Provider) -> Target:
 def _write(
     provider: Provider, types: TypeCache, selections: Sequence[Selection], properties: Properties
 ) -> str:
-    tools = ((each.catalog.server, tool) for each in selections for tool in each.tools if tool.input)
+    offered = for_models(selections)
+    tools = ((each.catalog.server, tool) for each in offered for tool in each.tools if tool.input)
     return pretty([repair(server, tool, provider).definition for server, tool in tools])
 
 

@@ -178,7 +178,7 @@ class Writer:
             ]
             more_patterns = [("pattern", pattern) for pattern in variant.every("pattern")[1:]]
             for keyword, value in variant.limits.items():
-                if self._provider.takes(keyword, value) and all(
+                if self._provider.surely_takes(keyword, value) and all(
                     v.limits.get(keyword) == value for v in group
                 ):
                     taken[keyword] = value
@@ -202,7 +202,7 @@ class Writer:
         for kind, values in by_kind.items():
             if kind in CONTAINERS:
                 written.append({"enum": values})
-            elif self._provider.takes("enum", values) and self._affords(size_of_enum(values)):
+            elif self._provider.surely_takes("enum", values) and self._affords(size_of_enum(values)):
                 written.append({"type": kind, "enum": values})
             else:
                 written.append({"type": kind})
@@ -218,7 +218,10 @@ class Writer:
             return {"$ref": f"#/$defs/{name}"}
         decoder = ObjectDecoder() if group[0].type == "object" else ArrayDecoder()
         draft.decoder.add(decoder)
-        is_shared = self._provider.takes_recursion and group[0].has_parts and (name or key in self._met)
+        is_repeated = bool(name) or key in self._met
+        if self._provider.inlines_references:
+            is_repeated = any(variant.meaning in key for around in trail for variant in around)
+        is_shared = self._provider.takes_recursion and group[0].has_parts and is_repeated
         self._met.add(key)
         if is_shared:
             name = _free_name(re.sub(r"\W", "_", name or "Part", flags=re.ASCII)[:64], self._definitions)
@@ -337,7 +340,11 @@ class Writer:
         about, default = draft.shape.annotations if is_described else {}, {}
         if about.get("default") is not None:
             is_as_sent = draft.decoder.text_of is None and kind_of(about["default"]) not in CONTAINERS
-            if self._provider.knows("default") and is_as_sent:
+            is_union = sum(choice != {"type": "null"} for choice in draft.choices) > 1
+            has_place = self._provider.knows("default") and not (
+                is_union and self._provider.wants_bare_unions
+            )
+            if has_place and is_as_sent:
                 default = {"default": about["default"]}
             else:
                 draft.note(f"Default: {brief(about['default'], 500)}.", "default")
@@ -345,6 +352,8 @@ class Writer:
         draft.remarks += ["Deprecated."] * (about.get("deprecated") is True)
         paragraphs = (str(about.get("description", "")), " ".join(dict.fromkeys(draft.remarks)))
         schema = self._joined(draft.choices, "\n".join(filter(None, paragraphs))) | default
+        if self._provider.wants_bare_unions and "anyOf" in schema:
+            schema = _bare_union(schema)
         self.positions.append(Position(schema, draft.shape.pointer, list(dict.fromkeys(draft.changes))))
         return schema
 
@@ -361,6 +370,17 @@ class Writer:
         if description and "$ref" in schema and self._provider.is_strict:
             schema = {"anyOf": [schema]}  # nothing may stand beside a reference
         return schema | {"description": description} if description else schema
+
+
+def _bare_union(union: JsonObject) -> JsonObject:
+    """What stands beside `anyOf` moves into each of its choices."""
+    shared = {keyword: value for keyword, value in union.items() if keyword != "anyOf"}
+
+    def with_shared(choice: JsonObject) -> JsonObject:
+        description = "\n".join(filter(None, (part.get("description") for part in (shared, choice))))
+        return choice | shared | ({"description": description} if description else {})
+
+    return {"anyOf": list(map(with_shared, union["anyOf"]))}
 
 
 def _free_name(wanted: str, taken: Mapping[str, object] | set[str]) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from mcp_notebook.catalog.selection import Selection
+from mcp_notebook.catalog.visibility import for_models
 from mcp_notebook.schema.properties import Properties
 from mcp_notebook.targets.cache import TypeCache
 from mcp_notebook.targets.links import Linked, Links, spans_of
@@ -41,5 +42,7 @@ SDK = replace(
 COMPACT = replace(
     _FORM,
     about="TypeScript for a model's prompt, in the fewest tokens",
-    write=lambda types, selections, properties: compact_declarations(types.document(selections), properties),
+    write=lambda types, selections, properties: compact_declarations(
+        types.document(for_models(selections)), properties
+    ),
 )

@@ -32,6 +32,20 @@ def repaired(schema, provider):
         ("openai-strict", INTEGER | {"default": 3}, INTEGER | {"description": "Default: 3."}, "default"),
         ("gemini", {"enum": [1, 2]}, INTEGER | {"description": "enum: [1, 2]."}, "limit"),
         ("gemini", {"type": ["string", "null"]}, STRING | {"nullable": True}, None),
+        ("gemini", {"enum": ["", "a"]}, STRING | {"description": 'enum: ["", "a"].'}, "limit"),
+        (
+            "gemini",
+            {"type": ["string", "integer", "null"], "description": "An id.", "default": 1},
+            {
+                "anyOf": [
+                    each | {"nullable": True, "description": "An id.\nDefault: 1."}
+                    for each in (STRING, INTEGER)
+                ]
+            },
+            "default",
+        ),
+        ("openai", STRING | {"pattern": r"\p{L}"}, STRING | {"description": r'pattern: "\\p{L}".'}, "limit"),
+        ("ollama", INTEGER | {"maximum": 5}, INTEGER | {"description": "maximum: 5."}, "limit"),
         ("gemini", {"const": "a"}, STRING | {"enum": ["a"]}, None),
         (
             "openai-strict",

@@ -48,10 +48,10 @@ REFUSED = [
     ("openai", "array-items", A, obj(a={"type": "array", "prefixItems": [STRING]})),
     ("claude", "old-draft", f"{A}/items", obj(a={"type": "array", "items": [STRING]}) | DRAFT_7),
     ("claude", "parameter-name", "/inputSchema/properties/a[]", closed(STRING, "a[]")),
-    ("gemini", "parameter-spelling", "/inputSchema/properties/a-b", closed(STRING, "a-b")),
+    ("gemini", "parameter-spelling", "/inputSchema/properties/a-b", obj(**{"a-b": STRING})),
     ("gemini", "unsupported-keyword", f"{A}/const", obj(a={"const": "x"})),
     ("claude-strict", "unsupported-keyword", f"{A}/minimum", closed(INTEGER | {"minimum": 1})),
-    ("gemini", "unsupported-value", f"{A}/enum", obj(a={"enum": [1]})),
+    ("gemini", "unsupported-value", f"{A}/enum", obj(a=INTEGER | {"enum": [1]})),
     ("openai-strict", "unsupported-value", f"{A}/format", closed(STRING | {"format": "uri"})),
     ("gemini", "boolean-schema", A, obj(a=True)),
     ("openai-strict", "missing-type", A, closed({})),
@@ -61,6 +61,19 @@ REFUSED = [
     ("claude-strict", "beside-union", A, closed(STRING | {"anyOf": [{"const": "x"}]})),
     ("claude-strict", "recursion", f"{A}/items/$ref", closed({"type": "array", "items": {"$ref": "#"}})),
     ("openai-strict", "too-large", "/inputSchema", closed({"enum": list(range(1001))})),
+    ("openai", "reported-value", f"{A}/pattern", obj(a=STRING | {"pattern": r"^\P{Cc}+$"})),
+    ("gemini", "reported-value", f"{A}/enum", obj(a=STRING | {"enum": ["x", ""]})),
+    ("gemini", "reported-value", "/inputSchema/additionalProperties", closed(STRING)),
+    ("gemini", "untyped-enum", A, obj(a={"enum": ["x"]})),
+    ("gemini", "beside-any-of", A, obj(a={"anyOf": [STRING, INTEGER], "title": "A"})),
+    (
+        "openai-strict",
+        "nested-reference",
+        f"{A}/items/$ref",
+        closed({"type": "array", "items": {"$ref": "#/properties/a"}}),
+    ),
+    ("ollama", "dropped-keyword", f"{A}/$ref", closed({"$ref": "#/$defs/A"}) | {"$defs": {"A": STRING}}),
+    ("ollama", "dropped-keyword", f"{A}/maximum", closed(INTEGER | {"maximum": 3, "default": None})),
 ]
 
 
@@ -87,7 +100,12 @@ def test_every_rule_has_a_case_here_and_a_row_in_the_manual():
 
 @pytest.mark.parametrize("provider", [None, *PROVIDERS])
 def test_a_good_tool_has_no_findings(provider):
-    assert found_in(closed(STRING), provider, description="Takes a: 👩‍💻, ❤️, می‌خواهم.") == []
+    schema = obj(["a"], a=STRING) if provider == "gemini" else closed(STRING)
+    assert found_in(schema, provider, description="Takes a: 👩‍💻, ❤️, می‌خواهم.") == []
+
+
+def test_an_escaped_backslash_before_a_p_is_no_unicode_class():
+    assert found_in(obj(a=STRING | {"pattern": r"^C:\\path"}), "openai") == []
 
 
 def test_all_of_a_schemas_faults_are_reported():

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from mcp_notebook.targets.providers.refusals import refusals
 from mcp_notebook.targets.providers.repair import repair
-from mcp_notebook.targets.providers.table import PROVIDERS
+from mcp_notebook.targets.providers.table import COMPATIBLE, PROVIDERS
 from mcp_notebook.text.values import identity, kind_of
 from tests.support.models import JUDGES, as_a_model_writes
 from tests.support.strategies import NAMES, SCHEMAS, SUBSCHEMAS, sample
@@ -61,7 +61,7 @@ def test_valid_arguments_come_back_from_the_repaired_form_as_they_were(schema, s
         value for value in values if isinstance(value, dict) and not tool.input.validation_issues(value)
     )
     valid = [value for value in objects if is_meant(value, tool.arguments, tool.input)]
-    for provider in PROVIDERS.values():
+    for provider in (*PROVIDERS.values(), COMPATIBLE):
         assert_round_trip(tool, provider, valid)
 
 
