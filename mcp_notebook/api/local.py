@@ -4,20 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, overload
-from weakref import WeakKeyDictionary
 
 from mcp_notebook.api.servers import ServerProxy
-from mcp_notebook.client.settings import ServerSettings
+from mcp_notebook.api.toolboxes import serve
 from mcp_notebook.client.waiting import KERNEL
 from mcp_notebook.errors import UsageError
-from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import Session
-from mcp_notebook.sources.local.toolbox import ServedTool, Toolbox
 from mcp_notebook.text.names import camel
 from mcp_notebook.text.values import JsonObject
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-_toolboxes: WeakKeyDictionary[Server, Toolbox] = WeakKeyDictionary()
 _HINTS = ("readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint", "title")
 
 
@@ -67,7 +63,7 @@ def tool(
         if not callable(function):
             raise UsageError('tool() takes its options by name, as in @tool(name="add").')
         KERNEL.notice_loop()
-        _serve(
+        serve(
             session, server, "functions", [FunctionTool(function, input_schema).served(name, marks or None)]
         )
         return function
@@ -85,23 +81,4 @@ def serve_records(
     """
     from mcp_notebook.sources.local.records import record_tools
 
-    return _serve(session, name, "records", record_tools(types, aliases or {}))
-
-
-def _serve(session: Session, name: str, kind: str, served: list[ServedTool]) -> ServerProxy:
-    current = session.servers.get(name)
-    if current and current.connection.transport != kind:
-        raise UsageError(f"{name} is already another kind of server. Choose another name, or disconnect it.")
-    toolbox = _toolboxes[current] if current else Toolbox(name, kind)
-    toolbox.put(served, keep_others=kind == "functions")
-    settings = current.settings if current else ServerSettings(name, toolbox.target, session.settings.timeout)
-
-    async def publish() -> ServerProxy:
-        server, is_new = await session.attach(settings)
-        _toolboxes[server] = toolbox
-        if not is_new:
-            await toolbox.announce()
-            await server.refresh()  # the announcement alone would arrive after the caller's next line
-        return ServerProxy(session, server)
-
-    return session.wait(lambda _: publish())
+    return ServerProxy(session, serve(session, name, "records", record_tools(types, aliases or {})))
