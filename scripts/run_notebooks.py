@@ -14,7 +14,8 @@ NOTEBOOKS = Path(__file__).resolve().parent.parent / "notebooks"
 def executed(path: Path) -> nbformat.NotebookNode:
     notebook = nbformat.read(path, as_version=4)
     with tempfile.TemporaryDirectory() as folder:  # some of them write files
-        shutil.copy(NOTEBOOKS / "exercises.py", folder)
+        for module in NOTEBOOKS.glob("*.py"):
+            shutil.copy(module, folder)
         NotebookClient(
             notebook,
             timeout=120,

@@ -8,6 +8,7 @@ from mcp_notebook import masking
 from mcp_notebook.catalog.selection import select
 from mcp_notebook.errors import UsageError
 from mcp_notebook.models.conversation import converse
+from mcp_notebook.models.endpoint import Endpoint
 from mcp_notebook.models.function_calling import FunctionOffer, Offer
 from mcp_notebook.models.model_tools import ModelTools
 from mcp_notebook.models.supervision import Supervisor
@@ -15,18 +16,24 @@ from mcp_notebook.models.trial import Trial
 from mcp_notebook.session.session import Session
 from mcp_notebook.session.settings import McpNotebook
 from mcp_notebook.sources.configs.variables import from_environment
-from mcp_notebook.targets.providers.table import find_provider
+from mcp_notebook.targets.providers.table import find_provider, for_responses
 from mcp_notebook.text.doors import by_door, option
 from mcp_notebook.text.words import listed
 
 
-def model_tools(session: Session, *selectors: str, provider: str = "openai") -> ModelTools:
+def model_tools(
+    session: Session, *selectors: str, provider: str = "openai", api: str | None = None
+) -> ModelTools:
     """The selected tools, or all, as a list in a provider's format, repaired so that it takes them.
 
-    The providers are `openai`, `openai-strict`, `claude`, `claude-strict` and `gemini`. Each tool is named
-    `server__tool`, and `.call(name, arguments)` undoes the repairs and makes the call.
+    The providers are `openai`, `openai-strict`, `claude`, `claude-strict`, `gemini` and `ollama`. With
+    `api="responses"`, the format is that of OpenAI's Responses API. Each tool is named `server__tool`, and
+    `.call(name, arguments)` undoes the repairs and makes the call.
     """
-    return ModelTools(session, select(session.catalogs, selectors), find_provider(provider))
+    if api not in (None, "responses"):
+        raise UsageError(f'api is "responses", or None for the provider\'s usual format, not {api!r}.')
+    rules = find_provider(provider)
+    return ModelTools(session, select(session.catalogs, selectors), for_responses(rules) if api else rules)
 
 
 def ask(
@@ -55,7 +62,7 @@ def ask(
         raise UsageError(
             f"{option('code', True)} sends types, and no schema for {repairing} to repair. Leave out one."
         )
-    chosen = model_settings(session, settings)
+    endpoint = Endpoint(model_settings(session, settings), provider)
     supervisor = Supervisor(
         session, select(session.catalogs, listed(allow)) if allow else (), is_watched=watch
     )
@@ -64,9 +71,9 @@ def ask(
 
         offer: Offer = CodeOffer(supervisor, selectors)
     else:
-        offer = FunctionOffer(supervisor, selectors, find_provider(provider or "openai"))
+        offer = FunctionOffer(supervisor, selectors, endpoint.provider)
     with closing(offer):
-        return converse(supervisor, offer, prompt.strip(), chosen)
+        return converse(supervisor, offer, prompt.strip(), endpoint)
 
 
 def model_settings(session: Session, changes: dict[str, object]) -> McpNotebook:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mcp_notebook.catalog.selection import Selection
+from mcp_notebook.catalog.visibility import for_models
 from mcp_notebook.errors import InvalidArguments, UnknownName
 from mcp_notebook.session.calls import CallOptions
 from mcp_notebook.session.result import Result
@@ -37,7 +38,7 @@ class ModelTools(list[JsonObject]):
         self._session = session
         self._options = options
         self._functions: dict[str, _Function] = {}
-        for selection in selections:
+        for selection in for_models(selections):
             server = selection.catalog.server
             for tool in selection.tools:
                 if tool.input is None:

@@ -7,10 +7,11 @@ from functools import partial
 
 from mcp_notebook.catalog.selection import Selection
 from mcp_notebook.catalog.tool import Tool
+from mcp_notebook.catalog.visibility import is_app_only
 from mcp_notebook.client.request_context import CallHandler
 from mcp_notebook.display import html
-from mcp_notebook.errors import McpNotebookError, UsageError
-from mcp_notebook.masking import mask_json
+from mcp_notebook.errors import McpNotebookError, UnknownName, UsageError
+from mcp_notebook.masking import mask_json, printable
 from mcp_notebook.models.trial import ModelCall
 from mcp_notebook.session.console import ConsoleHandler
 from mcp_notebook.session.result import Result
@@ -33,6 +34,7 @@ class Supervisor:
         self.timeout = session.settings.timeout
         self.is_watched = is_watched
         self.calls: list[ModelCall] = []
+        self.warnings: list[str] = []
         self._allowed = {(each.catalog.server, tool.name) for each in allowed for tool in each.tools}
         self._clock: asyncio.Timeout | None = None
         self._running = 0
@@ -41,7 +43,8 @@ class Supervisor:
         if self.is_watched:
             self.session.console.show(view)
 
-    def tell(self, text: str) -> None:
+    def warn(self, text: str) -> None:
+        self.warnings.append(printable(text))
         if self.is_watched:
             self.session.console.tell(text)
 
@@ -91,6 +94,8 @@ class Supervisor:
         if len(self.calls) >= MOST_CALLS:
             raise UsageError(f"One question may make {MOST_CALLS:,} calls, and this one has made them.")
         with self.noting(server.name, tool.name, arguments) as call:
+            if is_app_only(tool):  # a script can name a tool that it was not shown
+                raise UnknownName(f"{tool.name} is only for the server's own app.")
             permit = partial(self._permit, call, len(self.calls), (server.name, tool.name) in self._allowed)
             self._count_running(1)
             try:

@@ -6,13 +6,14 @@ from typing import Any, Literal, TypeAlias, TypedDict
 from mcp_notebook.display.html import View, joined, markdown, remark
 from mcp_notebook.display.report import Report
 from mcp_notebook.masking import mask, mask_json
+from mcp_notebook.models.completion import Shortfall, Usage, usage_sentence
 from mcp_notebook.results.dataframe import data_frame
 from mcp_notebook.results.reply import payload
 from mcp_notebook.session.result import Result
 from mcp_notebook.text.phrases import counted
 from mcp_notebook.text.values import Json, JsonObject
 
-Ending: TypeAlias = Literal["answer", "no answer", "token limit", "step limit"]
+Ending: TypeAlias = Literal["answer", "no answer", "step limit"] | Shortfall
 
 
 class ModelCall(TypedDict):
@@ -33,11 +34,12 @@ class Trial(Report):
     answer: str | None
     calls: list[ModelCall]
     """Every call that it tried, in order."""
-    usage: dict[str, int] | None
+    usage: Usage | None
     """Tokens over all the steps, as the endpoint counted them. `None` if it left a step uncounted."""
     steps: int
     ending: Ending
     messages: list[JsonObject]
+    warnings: list[str]
 
     _was_watched: bool
     """If so, its answer has been shown."""
@@ -49,7 +51,7 @@ class Trial(Report):
         results = (None if call["result"] is None else payload(call["result"]) for call in self.calls)
         calls = [{**call, "result": result} for call, result in zip(self.calls, results, strict=True)]
         shown = {"answer": self.answer, "ending": self.ending, "steps": self.steps, "usage": self.usage}
-        return dict(mask_json(shown | {"calls": calls}))
+        return dict(mask_json(shown | {"calls": calls, "warnings": self.warnings}))
 
     def to_frame(self) -> Any:
         """A row for each call."""
@@ -58,12 +60,9 @@ class Trial(Report):
     def _view(self) -> View:
         failed = sum(call["outcome"] != "ok" for call in self.calls)
         calls = counted(len(self.calls), "call") + f" ({failed:,} failed or refused)" * bool(failed)
-        tokens = "The endpoint did not count tokens"
-        if self.usage:
-            tokens = f"{self.usage['prompt_tokens']:,} tokens in, {self.usage['completion_tokens']:,} out"
-        summary = remark(f"{calls} in {counted(self.steps, 'step')}. {tokens}.")
+        summary = remark(f"{calls} in {counted(self.steps, 'step')}. {usage_sentence(self.usage)}")
         if self._was_watched:
             return summary
         answer = self.answer or ""
         ending = [] if self.passed else [remark(f"It ended with: {self.ending}.")]
-        return joined([View(markdown(answer), mask(answer)), *ending, summary])
+        return joined([View(markdown(answer), mask(answer)), *ending, *map(remark, self.warnings), summary])

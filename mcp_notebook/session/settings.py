@@ -1,8 +1,9 @@
 """`mcp_notebook.settings`, which `%config McpNotebook` lists and sets too."""
 
+import json
 from typing import Any, cast
 
-from traitlets import Bool, Enum, Float, Int, TraitError, Unicode, validate
+from traitlets import Bool, Dict, Enum, Float, Int, TraitError, Unicode, validate
 from traitlets.config import Configurable
 
 from mcp_notebook import masking
@@ -30,12 +31,13 @@ class McpNotebook(Configurable):
     )
     replay = Bool(False, config=True, help="Whether a connection with --record is answered from that file.")
 
-    model = Unicode("llama3.2", config=True, help="The model that %%mcp_ask uses.")
+    model = Unicode("llama3.2", config=True, help="The model that %%mcp_ask and %mcp_eval use.")
     base_url = Unicode("http://localhost:11434/v1", config=True, help="An OpenAI-compatible endpoint.")
     api_key = Unicode("", config=True, help="The endpoint's key, or '${NAME}' for an environment variable.")
     temperature = Float(None, allow_none=True, config=True, help="The model's temperature.")
     max_tokens = Int(None, allow_none=True, config=True, help="The most tokens in one answer of the model.")
     system_prompt = Unicode("", config=True, help="What the model is told first.")
+    extra_body = Dict(config=True, help="More fields for each request, such as reasoning_effort.")
     max_steps = Int(8, min=1, config=True, help="How many times one %%mcp_ask cell may ask the model.")
 
     @validate("api_key")
@@ -43,6 +45,20 @@ class McpNotebook(Configurable):
         if not proposal["value"].startswith("${"):
             masking.add_secret(proposal["value"], "api key")
         return _Key(proposal["value"])
+
+    @validate("extra_body")
+    def _check_fields(self, proposal: Any) -> Any:
+        fields = proposal["value"]
+        if ours := fields.keys() & {"model", "messages", "tools", "stream"}:
+            raise TraitError(f"It cannot hold {min(ours)}, which mcp-notebook decides.")
+        try:
+            json.dumps(fields, allow_nan=False)
+        except (TypeError, ValueError) as error:
+            raise TraitError(f"It must be JSON: {error}.") from error
+        for name, value in fields.items():
+            if isinstance(value, str):
+                masking.note_value(str(name), value)
+        return fields
 
     def __setattr__(self, name: str, value: object) -> None:
         """A misspelt name is refused, or it would be set and have no effect."""

@@ -4,7 +4,6 @@ import re
 import pytest
 
 import mcp_notebook
-from mcp_notebook.models.endpoint import Endpoint
 from tests.support.http_servers import Handler, serving
 from tests.support.lab import free_port
 
@@ -221,9 +220,12 @@ def test_the_token_limit_takes_its_new_name_once_the_endpoint_asks_for_it(kernel
     assert limits == [{"max_tokens": 9}, {"max_completion_tokens": 9}, {"max_completion_tokens": 9}]
 
 
-def test_openais_own_endpoint_gets_the_new_name_from_the_start():
-    settings = mcp_notebook.settings.changed(base_url="https://api.openai.com/v1")
-    assert Endpoint(settings).limit_name == "max_completion_tokens"  # nothing is sent
+def test_variables_are_filled_into_the_question_and_json_stays_as_typed(kernel, model):
+    model.script += ["Yes."]
+    kernel.run("topic = 'it\\'s {late}'\nnumbers = [1, 2]")
+    cell = kernel.run('%%mcp_ask\n{topic} {numbers} {{topic}} ${topic} {"a": {"b": 1}} /users/{user_id}')
+    assert told(model, 0) == 'it\'s {late} [1, 2] {topic} ${topic} {"a": {"b": 1}} /users/{user_id}'
+    assert "{user_id} is sent as typed" in cell.text
 
 
 def test_a_rate_limit_is_waited_out_and_no_tool_runs_twice(kernel, model):
