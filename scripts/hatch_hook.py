@@ -12,5 +12,5 @@ class BundleHook(BuildHookInterface):
         root = Path(self.root)
         runpy.run_path(str(root / "scripts" / "bundle.py"), run_name="__main__")
         if self.target_name == "wheel" and version != "editable":
-            for file in (*root.glob("notebooks/0*.ipynb"), root / "notebooks/exercises.py"):
+            for file in (*root.glob("notebooks/0*.ipynb"), *root.glob("notebooks/*.py")):
                 build_data["force_include"][str(file)] = f"mcp_notebook/_bundled/notebooks/{file.name}"

@@ -28,6 +28,7 @@ def executed(path: Path) -> nbformat.NotebookNode:
     for cell in notebook.cells:
         if "outputs" in cell:  # the explorer's static view is an output of its own, before the widget
             cell.outputs = [o for o in cell.outputs if o.get("data", {}).get("text/html") != "<div></div>"]
+            cell.outputs = [o for o in cell.outputs if o.get("data") != {"text/plain": ""}]  # a finished bar
         for output in cell.get("outputs", ()):
             output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
     return notebook

@@ -73,7 +73,7 @@ STATED = {
         "100 at a time": ["[100, 100, 50]"],
         "needs no further call": ["4    50"],
     },
-    "10": {
+    "09": {
         "go to the wrong tool": ["5 of 8 passed", "wrong tool: 3"],
         "still calls the original": ["Does it miss café?"],
         "Three cases got better": ["3 got better and 0 worse", "could be chance"],

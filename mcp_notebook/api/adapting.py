@@ -74,6 +74,8 @@ def adapt(
     document = edited_schema(schema.document, removed, described) if removed or described else schema.document
     definition = _definition(tool, document) | {"name": name}
     definition |= {} if description is None else {"description": description}
+    if fault := _protocol_fault("Tool", definition):
+        raise SchemaError(f"{tool.name} cannot be adapted, as its definition breaks the protocol at {fault}.")
     origin, call = _forwarding(session, source, tool, options, (server, name))
     remaining = frozenset(tool.arguments.names.keys() - removed)
     adapter = _Adapter(origin, call, values, frozenset(map(snake, removed)), remaining)
@@ -121,6 +123,18 @@ def _definition(tool: Tool, schema: JsonObject) -> JsonObject:
     return definition
 
 
+def _protocol_fault(model: str, value: JsonObject) -> str | None:
+    """Our client takes more than the SDK's server can send on, and one such tool would break its whole list."""
+    import mcp_types
+    import pydantic
+
+    try:
+        getattr(mcp_types, model).model_validate(value)
+    except pydantic.ValidationError as error:
+        return ".".join(map(str, error.errors()[0]["loc"][:2]))
+    return None
+
+
 def _forwarding(
     session: Session, source: Server, tool: Tool, options: CallOptions, place: tuple[str, str]
 ) -> tuple[tuple[str, str], Callable[[JsonObject], Awaitable[JsonObject]]]:
@@ -139,13 +153,16 @@ async def _call(
 ) -> JsonObject:
     server, relay = session.find(origin[0]), _Relay(session)
     try:
-        return (await session.call(server, server.catalog.find(origin[1]), arguments, relay, options)).raw
+        raw = (await session.call(server, server.catalog.find(origin[1]), arguments, relay, options)).raw
     except ToolError as error:
         if error.result is None:
             raise
-        return dict(error.result.raw, isError=True)
+        raw = dict(error.result.raw, isError=True)
     finally:
         await asyncio.gather(*relay.sending, return_exceptions=True)
+    if fault := _protocol_fault("CallToolResult", raw):
+        raise ToolFailure(f"{'.'.join(origin)} ran, but its result breaks the protocol at {fault}.")
+    return raw
 
 
 class _Relay(CallHandler):

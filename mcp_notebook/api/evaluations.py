@@ -87,16 +87,19 @@ async def _ask_all(
     """Fills `replies` as it goes, so that an interrupt loses none."""
     waiting = iter(enumerate(prompts))
 
+    def show_progress() -> None:
+        handler.progress(Progress(len(replies), len(prompts), f"{len(replies):,} of {len(prompts):,}"))
+
     async def work() -> None:
         for at, messages in waiting:
             try:
                 replies[at] = await endpoint.complete(messages, functions)
             except ConnectError as error:
                 replies[at] = error
-            handler.progress(Progress(len(replies), len(prompts), None))
+            show_progress()
             has_answered = any(isinstance(reply, Completion) for reply in replies.values())
             if not has_answered and len(replies) >= _MOST_FAILURES_AT_START:
                 return
 
-    handler.progress(Progress(0, len(prompts), None))
+    show_progress()
     await asyncio.gather(*(work() for _ in range(min(concurrency, len(prompts)))))

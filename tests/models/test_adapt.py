@@ -100,6 +100,20 @@ def test_it_follows_the_original_to_a_new_connection(github):
     assert adapted(title="b")["number"] == 4
 
 
+def test_what_breaks_the_protocol_is_named_and_spoils_no_other_tool(tmp_path):
+    listed = [{"name": "odd", "annotations": {"readOnlyHint": "maybe"}}, {"name": "t"}]
+    saved = {"format": "mcp-notebook-snapshot", "version": 1, "server": {}}
+    saved["tools"] = [each | {"inputSchema": obj()} for each in listed]
+    saved["calls"] = [{"tool": "t", "arguments": {}, "result": {"content": [{"type": "hologram"}]}}]
+    (tmp_path / "s.json").write_text(json.dumps(saved))
+    connect("s", tmp_path / "s.json")
+    adapted = tools.s.t.adapt()
+    with pytest.raises(McpNotebookError, match=r"annotations\.readOnlyHint"):
+        tools.s.odd.adapt()
+    with pytest.raises(ToolError, match=r"s\.t ran, but its result breaks the protocol at content\.0"):
+        adapted()
+
+
 def test_it_never_takes_the_place_of_another_tool(github):
     first = github.getIssue.adapt(name="read")
     with pytest.raises(McpNotebookError, match=r"local\.read is already another tool"):
