@@ -124,7 +124,7 @@ def _definition(tool: Tool, schema: JsonObject) -> JsonObject:
 
 
 def _protocol_fault(model: str, value: JsonObject) -> str | None:
-    """Our client takes more than the SDK's server can send on, and one such tool would break its whole list."""
+    """Our client takes more than the SDK's server can send. One such tool would break its whole list."""
     import mcp_types
     import pydantic
 

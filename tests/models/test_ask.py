@@ -38,7 +38,8 @@ def model(kernel):
     with serving(ScriptedModel, requests=[], script=[]) as server:
         kernel.run(f"%mcp_connect github --demo\n%config McpNotebook.base_url = '{server.url}'")
         yield server
-    kernel.run("%config McpNotebook.timeout = 60\n%config McpNotebook.max_tokens = None")
+    defaults = {"timeout": 60, "max_tokens": None, "temperature": None, "system_prompt": "", "api_key": ""}
+    kernel.run("\n".join(f"%config McpNotebook.{name} = {value!r}" for name, value in defaults.items()))
 
 
 def told(model, step):
