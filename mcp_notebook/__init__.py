@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         checks,
         connecting,
         diffs,
+        evaluations,
         local,
         logs,
         retests,
@@ -47,6 +48,7 @@ if TYPE_CHECKING:
     declarations = bound(types.declarations)
     diff = bound(diffs.diff)
     disconnect = bound(connecting.disconnect)
+    evaluate = bound(evaluations.evaluate)
     explore = bound(exploring.explore)
     log = bound(logs.log)
     model_tools = bound(asking.model_tools)
@@ -73,6 +75,7 @@ __all__ = [
     "declarations",
     "diff",
     "disconnect",
+    "evaluate",
     "explore",
     "log",
     "model_tools",
@@ -94,6 +97,7 @@ _FUNCTIONS = {
     "api.checks": ("check",),
     "api.connecting": ("connect", "disconnect"),
     "api.diffs": ("diff",),
+    "api.evaluations": ("evaluate",),
     "api.local": ("serve_records", "tool"),
     "api.logs": ("log",),
     "api.retests": ("retest",),

@@ -1,6 +1,6 @@
 """What a module from `types --language python` imports. Such modules are kept, so these names stay."""
 
-from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Protocol, Self, TypeAlias, TypeVar
 
 from mcp_notebook.api.default import tools
@@ -45,6 +45,15 @@ class Tool(Protocol):
         meta: Mapping[str, Any] | None = None,
         cursor: tuple[str, str | None] | None = None,
     ) -> Self: ...
+    def adapt(
+        self,
+        server: str = "local",
+        name: str | None = None,
+        description: str | None = None,
+        fixed: Mapping[str, Any] | None = None,
+        hide: str | Sequence[str] = (),
+        describe: Mapping[str, str] | None = None,
+    ) -> Any: ...
     @property
     def interrupted(self) -> Batch[Any] | None: ...
     @property

@@ -6,12 +6,13 @@ import copy
 import inspect
 import json
 import warnings
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from mcp_notebook.api.adapting import adapt
 from mcp_notebook.api.signatures import docstring_of, signature_of
 from mcp_notebook.catalog.selection import Selection, select, server_identifiers
 from mcp_notebook.catalog.tool import Tool
@@ -233,6 +234,32 @@ class ToolProxy:
                 check(chosen[name])
         options = replace(self._options, **chosen)
         return ToolProxy(self._session, self._server_name, self._tool_name, options, cursor or self._cursor)
+
+    def adapt(
+        self,
+        server: str = "local",
+        name: str | None = None,
+        description: str | None = None,
+        fixed: Mapping[str, Any] | None = None,
+        hide: str | Sequence[str] = (),
+        describe: Mapping[str, str] | None = None,
+    ) -> ToolProxy:
+        """A new tool on an in-process server, which calls this one.
+
+        fixed: arguments that are always sent, and that no caller can give.
+        hide: optional parameters that are never sent.
+        describe: a new description for each of these parameters.
+        """
+        changes: dict[str, Any] = {
+            "description": description,
+            "fixed": fixed,
+            "hide": hide,
+            "describe": describe,
+        }
+        name = adapt(self._session, *self._current(), self._options, server=server, name=name, **changes)
+        return ToolProxy(
+            self._session, server, name, replace(self._options, rate=None, failed=None), self._cursor
+        )
 
     @property
     def definition(self) -> JsonObject:

@@ -1,5 +1,7 @@
 """Every magic and every command. Where an entry has both, they share its flags and its function."""
 
+import json
+
 from mcp_notebook.commands.command import Command, Flag, Operand
 from mcp_notebook.commands.flags import (
     BIND,
@@ -18,6 +20,20 @@ from mcp_notebook.targets.providers.table import DEFAULT_PROVIDERS, PROVIDERS
 SELECTORS = Operand("SELECTOR", "selectors")
 SERVER = Operand("NAME", "server")
 NAMES = Operand("NAME", "names")
+
+EVAL_SUMMARY = "Score a model's first choice of tool and arguments for each case. No tool runs."
+EVALUATING = [
+    Flag("--model", help="for this run only"),
+    Flag("--base-url", metavar="URL", help="an OpenAI-compatible endpoint"),
+    Flag("--api-key", metavar="KEY", help="its key, as '${VAR}'"),
+    Flag("--temperature", type=float, metavar="T", help="the endpoint's by default"),
+    Flag("--extra-body", type=json.loads, metavar="OBJECT", help="more fields for each request"),
+    Flag("--for", dest="provider", metavar="PROVIDER", help="whose rules to repair by (the endpoint's)"),
+    Flag("--repeats", type=int, metavar="N", help="how many times to ask each case (1)"),
+    Flag("--concurrency", type=int, metavar="N", help="how many requests at once (4)"),
+    Flag("--min-accuracy", type=float, metavar="SHARE", help="fail below this, such as 0.9"),
+    FORMAT,
+]
 
 CONNECT = Command(
     function="commands.connect.connect",
@@ -248,13 +264,14 @@ Only read-only tools run, unless --allow names others.
         refused={"record": "a test records nothing. To keep the new results, use --update"},
     ),
     Command(
-        function="api.asking.ask",
+        function="commands.asking.ask",
         magic="%%mcp_ask",
         summary="Send the cell to a model that may use the selected tools, and watch what it does.",
         examples="""
   %%mcp_ask github --allow github.list* -o trial
   Which bugs are open?
 
+{name} in the question is a Python variable, and {{name}} gives the braces themselves.
 It returns what the model did: .answer, .calls, .usage, .steps, .ending and .messages.
 %config McpNotebook sets the model, its address and its key.""",
         operands=[Operand("the question", "cell"), SELECTORS],
@@ -262,11 +279,35 @@ It returns what the model did: .answer, .calls, .usage, .steps, .ending and .mes
             repeated("--allow", metavar="SELECTOR", help="call these without asking"),
             Flag("--model", help="for this cell only"),
             Flag("--max-steps", type=int, metavar="N", help="how many times to ask the model"),
-            Flag("--for", dest="provider", metavar="PROVIDER", help="whose rules to repair by (openai)"),
+            Flag(
+                "--for", dest="provider", metavar="PROVIDER", help="whose rules to repair by (the endpoint's)"
+            ),
             switch("--code", help="give it compact types, and a tool that runs TypeScript"),
             BIND,
         ],
-        fixed={"watch": True},
+        takes=["variables"],
+    ),
+    Command(
+        function="commands.asking.evaluate",
+        magic="%mcp_eval",
+        summary=EVAL_SUMMARY,
+        examples="""
+  before = %mcp_eval cases.yaml github
+  after = %mcp_eval my_cases reworded --repeats 3
+  after.compare(before)
+
+CASES is a file or a variable's name. A case has a prompt, the expected tool, and its arguments.""",
+        operands=[Operand("CASES SELECTOR", "selectors")],
+        flags=EVALUATING,
+        takes=["variables"],
+    ),
+    Command(
+        function="api.evaluations.evaluate",
+        command="eval",
+        summary=EVAL_SUMMARY,
+        operands=[Operand("CASES", "file"), SELECTORS],
+        flags=[*EVALUATING, OUTPUT],
+        is_verdict=True,
     ),
 ]
 
