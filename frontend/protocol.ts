@@ -1,5 +1,5 @@
 /** What passes between the kernel and the browser. A test holds these to `explorer/protocol.py`. */
-export type OfferKind = "resource" | "prompt";
+export type OfferKind = "resource" | "prompt" | "skill";
 export type Path = (string | number)[];
 /** A first and a last line, from 0. */
 export type Span = [number, number];
@@ -108,6 +108,7 @@ export interface Offer {
   description: string;
   mediaType: string;
   form: string | null;
+  isWatched: boolean | null;
 }
 
 export interface ValidationIssue {
@@ -224,6 +225,7 @@ export interface Methods {
   export: [{ server: string; pane: string; infer: boolean }, File];
   offers: [{ server: string; kind: OfferKind }, Offer[]];
   complete: [{ target: Target; argument: string; values: Record<string, string> }, string[]];
+  watch: [{ target: Target; on: boolean }, boolean];
   review: [{ target: Target; arguments: string }, Review];
   recent: [{ target: Target }, PastCall[]];
   start: [{ run: string; target: Target; arguments: string }, Run];

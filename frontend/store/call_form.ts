@@ -27,6 +27,8 @@ export class CallForm {
   readonly proposal = signal<Proposal | null>(null);
   readonly callState = signal<CallState | null>(null);
   readonly notice = signal<string | null>(null);
+  /** `null` until the user has chosen, here. */
+  readonly isWatched = signal<boolean | null>(null);
   readonly recent = signal<PastCall[]>([]);
 
   readonly isRunning = computed(() => this.callState.value?.run.value.outcome === null);
@@ -118,6 +120,17 @@ export class CallForm {
       this.#sentDraft.value = null;
     }
     if (isNews && run.outcome) this.fetchRecent();
+  }
+
+  async watch(on: boolean): Promise<void> {
+    this.isWatched.value = on;
+    this.notice.value = null;
+    try {
+      await this.#kernel.ask("watch", { target: this.target, on });
+    } catch (error) {
+      this.isWatched.value = !on;
+      this.notice.value = messageOf(error);
+    }
   }
 
   fetchRecent(): void {

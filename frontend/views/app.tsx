@@ -41,7 +41,9 @@ function Chosen({ choice }: { choice: Choice }) {
   const { server, kind } = choice;
   const html = useStore().library.server(server)!.instructionsHtml;
   if (choice.kind === "tool") return <ToolView target={choice} />;
-  if (kind === "resource" || kind === "prompt") return <Offers list={{ server, kind }} />;
+  if (kind === "resource" || kind === "prompt" || kind === "skill") {
+    return <Offers list={{ server, kind }} />;
+  }
   return (
     <div class="mcpn-tool">
       <strong class="mcpn-heading">{server}: instructions</strong>

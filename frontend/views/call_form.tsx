@@ -6,9 +6,16 @@ import { CallStateView } from "./call_state.tsx";
 import { FormView } from "./form.tsx";
 import { Button, CopyButton, ErrorMessage, Hint, once, useStore, Waiting } from "./parts.tsx";
 
-const VERBS = { tool: "Call", resource: "Read", prompt: "Get" };
+const VERBS = { tool: "Call", resource: "Read", prompt: "Get", skill: "Read" };
 
-export function CallFormView({ target, form }: { target: Target; form: string | null }) {
+interface Props {
+  target: Target;
+  form: string | null;
+  /** As the kernel last listed it. Missing if the server announces no changes. */
+  isWatched?: boolean | null;
+}
+
+export function CallFormView({ target, form, isWatched }: Props) {
   const store = useStore();
   const callForm = store.callForm(target);
   const formState = callForm.formStateFor(form);
@@ -34,6 +41,17 @@ export function CallFormView({ target, form }: { target: Target; form: string | 
           >
             {VERBS[target.kind]}
           </button>
+          {isWatched != null && (
+            <label>
+              <input
+                type="checkbox"
+                checked={callForm.isWatched.value ?? isWatched}
+                disabled={!isReachable}
+                onChange={(event) => callForm.watch(event.currentTarget.checked)}
+              />{" "}
+              Read it again when it changes
+            </label>
+          )}
           {isTool && (
             <>
               <CopyButton disabled={!isReachable} text={() => callForm.code("python")}>
@@ -57,7 +75,7 @@ export function CallFormView({ target, form }: { target: Target; form: string | 
           {callState && (
             <CallStateView
               callState={callState}
-              isOld={callForm.isEditedSince.value}
+              isOld={(isTool || form !== null) && callForm.isEditedSince.value}
             />
           )}
         </div>

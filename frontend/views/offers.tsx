@@ -1,4 +1,4 @@
-/** A server's resources, or its prompts. */
+/** A server's resources, its prompts or its skills. */
 import { useSignal } from "@preact/signals";
 import type { OfferKind } from "../protocol.ts";
 import { keyOf } from "../store/store.ts";
@@ -35,7 +35,7 @@ export function Offers({ list }: { list: { server: string; kind: OfferKind } }) 
       <ErrorMessage>{problem}</ErrorMessage>
       {!all && !problem && <Waiting what="the list" />}
       <div class="mcpn-offers">
-        {shown.map(({ name, title, description, mediaType, form }, at) => (
+        {shown.map(({ name, title, description, mediaType, form, isWatched }, at) => (
           <div key={`${at} ${name}`} class="mcpn-offer">
             <button
               type="button"
@@ -48,7 +48,9 @@ export function Offers({ list }: { list: { server: string; kind: OfferKind } }) 
               {mediaType && <Badge kind="media">{mediaType}</Badge>}
             </button>
             {description && <div class="mcpn-hint mcpn-prose">{description}</div>}
-            {name === open && <CallFormView target={{ ...list, name }} form={form} />}
+            {name === open && (
+              <CallFormView target={{ ...list, name }} form={form} isWatched={isWatched} />
+            )}
           </div>
         ))}
       </div>

@@ -22,6 +22,7 @@ from mcp_notebook.explorer.protocol import (
 from mcp_notebook.explorer.resources import Offers
 from mcp_notebook.explorer.run import explained
 from mcp_notebook.explorer.subjects import Subject
+from mcp_notebook.explorer.watching import Watching
 from mcp_notebook.installation import BUNDLED
 from mcp_notebook.session.session import Session
 
@@ -33,9 +34,10 @@ class Backend:
         self.browsing = browsing = Browsing(session.types, subject)
         offers = Offers(session)
         self._calling = calling = Calling(session, offers, lambda run: send(Ran(kind="ran", run=run)))
+        self.watching = Watching(session, offers, calling.read)
         handlers: list[Callable[..., Any]] = [
             *(self.state, self.editor, browsing.search, browsing.details, browsing.export),
-            *(offers.offers, offers.complete),
+            *(offers.offers, offers.complete, self.watching.watch),
             *(calling.review, calling.recent, calling.start, calling.cancel, calling.answer),
             *(calling.page, calling.whole),
             *((self._playground.edit, self._playground.judge) if self._playground else ()),

@@ -1,11 +1,13 @@
 """The explorer's requests that concern a call: checking it, making it, and what it gave."""
 
 import json
+import uuid
 from collections.abc import Callable
 
 from mcp_notebook.catalog.arguments import prepare
 from mcp_notebook.catalog.selection import server_identifiers
 from mcp_notebook.catalog.tool import Tool
+from mcp_notebook.client.sdk.skills import MAIN_FILE
 from mcp_notebook.display.code import python_call, typescript_call
 from mcp_notebook.errors import UsageError
 from mcp_notebook.explorer.protocol import File, PastCall, Review, Run, TablePage, Target, ValidationIssue
@@ -15,6 +17,7 @@ from mcp_notebook.explorer.run import Action, Running, issue_entries, masked_arg
 from mcp_notebook.session.calls import CallOptions
 from mcp_notebook.session.result import Result
 from mcp_notebook.session.session import Session
+from mcp_notebook.session.skills import read_skill
 from mcp_notebook.text.values import Json, brief
 
 MOST_RECENT = 10
@@ -77,8 +80,15 @@ class Calling:
         running.begin(self._request(target, json.loads(arguments), running))
         return running.state
 
+    async def read(self, target: Target) -> None:
+        """A run that the browser did not ask for, to its end."""
+        await self.start(run := uuid.uuid4().hex, target, "{}")
+        await self._runs[run].ended()
+
     async def _request(self, target: Target, arguments: Json, handler: Running) -> Result:
         server = self._session.find(target["server"])
+        if target["kind"] == "skill":
+            return await read_skill(server, self._offers.true_name(target), MAIN_FILE, handler)
         if target["kind"] != "tool":
             fetch = server.get_prompt if target["kind"] == "prompt" else server.read_resource
             return await fetch(self._offers.true_name(target), arguments, handler)

@@ -3,6 +3,7 @@
 import json
 import uuid
 from collections.abc import Callable
+from contextlib import ExitStack
 
 import anywidget
 import traitlets
@@ -35,11 +36,12 @@ class Explorer(anywidget.AnyWidget):
     """It may be saved with the notebook, so it is small."""
 
     def __init__(self, session: Session, subject: Subject, properties: Properties, *, infer: bool) -> None:
-        self._unsubscribe: Callable[[], None] = lambda: None
+        self._closing = ExitStack()
         self._static: Callable[[], View] = lambda: static_view(
             subject.shown(infer=infer), session.types, properties
         )
         backend = Backend(session, subject, self._tell_browser)
+        self._closing.callback(backend.watching.close)
         servers = backend.browsing.servers(_TOOLS_IN_OPENING)
         opening = bare_opening(backend.state_with(servers), properties, infer=infer)
         opening["id"] = uuid.uuid4().hex
@@ -50,10 +52,10 @@ class Explorer(anywidget.AnyWidget):
         # ipykernel 7.4 would hand a request to the shell that last spoke on this comm, even a busy one.
         self.comm._reply_subshell_for = None
         self.on_msg(lambda _, request, buffers: backend.receive(request))
-        self._unsubscribe = session.subscribe(lambda: self._tell_browser(Changed(kind="changed")))
+        self._closing.callback(session.subscribe(lambda: self._tell_browser(Changed(kind="changed"))))
 
     def close(self) -> None:
-        self._unsubscribe()
+        self._closing.close()
         super().close()
 
     def _ipython_display_(self) -> None:

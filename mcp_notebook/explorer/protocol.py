@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 from mcp_notebook.display.parameters import ParameterRow
 from mcp_notebook.targets.links import Link, Note, Span
 
-OfferKind: TypeAlias = Literal["resource", "prompt"]
+OfferKind: TypeAlias = Literal["resource", "prompt", "skill"]
 
 
 class ToolEntry(TypedDict):
@@ -90,18 +90,20 @@ class Detail(TypedDict):
 
 class Target(TypedDict):
     server: str
-    kind: Literal["tool", "resource", "prompt"]
+    kind: Literal["tool", "resource", "prompt", "skill"]
     name: str
 
 
 class Offer(TypedDict):
-    """A resource, a resource template or a prompt."""
+    """A resource, a resource template, a prompt or a skill."""
 
     name: str
     title: str
     description: str
     mediaType: str
     form: str | None
+    isWatched: bool | None
+    """`None` if its server announces no changes to it."""
 
 
 class ValidationIssue(TypedDict):

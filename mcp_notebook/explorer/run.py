@@ -69,6 +69,9 @@ class Running(CallHandler):
 
     async def cancel(self) -> None:
         self._request.cancel()
+        await self.ended()
+
+    async def ended(self) -> None:
         await asyncio.shield(self._watcher)
 
     async def _watch(self) -> None:

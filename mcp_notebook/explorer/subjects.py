@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.selection import Selection, select
+from mcp_notebook.client.sdk import skills
 from mcp_notebook.errors import UnknownName
 from mcp_notebook.explorer.protocol import OfferKind
 from mcp_notebook.session.session import Session
@@ -74,8 +75,12 @@ class Connected(Subject):
     def offers(self, selection: Selection) -> list[OfferKind]:
         """Resources and prompts show only beside the whole of a connected server."""
         server = self._session.servers.get(selection.catalog.server)
-        kinds: tuple[OfferKind, ...] = ("resource", "prompt")
-        return [kind for kind in kinds if server and selection.only is None and server.offers(f"{kind}s")]
+        needs: dict[OfferKind, str] = {
+            "resource": "resources",
+            "prompt": "prompts",
+            "skill": skills.EXTENSION,
+        }
+        return [kind for kind in needs if server and selection.only is None and server.offers(needs[kind])]
 
 
 def _names_something(catalogs: Sequence[Catalog], selector: str) -> bool:

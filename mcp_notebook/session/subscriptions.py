@@ -25,18 +25,18 @@ class Subscription:
 
     async def start(self, handler: CallHandler) -> None:
         context = RequestContext(self._server.settings.timeout, handler)
-        await self._server.connection.subscribe(self.uri, self._updated, context)
+        await self._server.connection.subscribe(self.uri, self.notify, context)
 
     async def end(self, handler: CallHandler) -> None:
         self._due.clear()
         context = RequestContext(self._server.settings.timeout, handler)
-        await self._server.connection.unsubscribe(self.uri, self._updated, context)
+        await self._server.connection.unsubscribe(self.uri, self.notify, context)
 
     def cancel(self) -> None:
         self._session.wait(self.end)
 
-    def _updated(self, uri: str) -> None:
-        """Updates that come while the function runs are told to it once, afterwards."""
+    def notify(self, uri: str) -> None:
+        """On the background loop. Updates that come while the function runs are told to it once, later."""
         self._due[uri] = None
         if self._delivery is None or self._delivery.done():
             self._delivery = keep(asyncio.create_task(self._deliver()))

@@ -1,7 +1,7 @@
 """Advice as its reader would type it: in Python, in a magic, or on the command line."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Literal, TypeAlias
@@ -9,11 +9,12 @@ from typing import Literal, TypeAlias
 Door: TypeAlias = Literal["python", "magic", "command"]
 
 _usual: Door = "python"
-_entered: ContextVar[Door | None] = ContextVar("door", default=None)
+_entered: ContextVar[Sequence[Door]] = ContextVar("door", default=())
+"""A list that is emptied on leaving, since a connection keeps the context that it was made in."""
 
 
 def current_door() -> Door:
-    return _entered.get() or _usual
+    return next(iter(_entered.get()), _usual)
 
 
 def set_usual_door(door: Door) -> None:
@@ -24,10 +25,11 @@ def set_usual_door(door: Door) -> None:
 
 @contextmanager
 def entering(door: Door) -> Iterator[None]:
-    token = _entered.set(door)
+    token = _entered.set(held := [door])
     try:
         yield
     finally:
+        held.clear()
         _entered.reset(token)
 
 

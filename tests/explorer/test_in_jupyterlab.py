@@ -21,6 +21,9 @@ from tests.support.explorer import (
     run_in_kernel,
     show_pane,
 )
+from tests.support.scripted import result, scripted_over
+from tests.support.skills import serve_skill
+from tests.support.tools import eventually, everything
 
 LONG_NAME = "openARequestForAChangeWithANameThatIsFarTooLongForTheList"
 LOCAL = """
@@ -362,6 +365,49 @@ def test_every_resource_can_be_reached_by_its_name(explorer):
     box(explorer, "number").fill("1")
     press(explorer, "Read")
     expect(output(explorer)).to_contain_text("Search ignores accents")
+
+
+def test_a_watched_resource_is_read_again_and_a_skill_can_be_read(explorer):
+    with scripted_over("stdio") as scripted:
+        texts = serve_skill(scripted)
+        texts["tea://pot"] = "Cold"
+        scripted.capabilities["resources"] = {"subscribe": True}
+        scripted.answers["resources/list"] = result(resources=[{"uri": "tea://pot", "name": "Pot"}])
+        scripted.answers |= {"resources/subscribe": result(), "resources/unsubscribe": result()}
+        updated = "notifications/resources/updated"
+        scripted.answers["tools/call"] = lambda _: scripted.notify(updated, uri="tea://pot") or result()
+        run_in_kernel(explorer.page, f"mcp_notebook.connect('tea', {scripted.source!r})")
+        try:
+            explorer.locator(".mcpn-row", has_text="skills").click()
+            explorer.get_by_role("button", name="brew").click()
+            press(explorer, "Read")
+            expect(output(explorer)).to_contain_text("Boil water.")
+            explorer.locator(".mcpn-row", has_text="resources").last.click()
+            explorer.get_by_role("button", name="tea://pot").click()
+            explorer.get_by_label("Read it again when it changes").check()
+            expect(output(explorer)).to_contain_text("Cold")
+            texts["tea://pot"] = "Boiling"
+            run_in_kernel(explorer.page, "tools.tea.echo()")
+            expect(output(explorer)).to_contain_text("Boiling")
+            expect(output(explorer)).to_contain_text("%mcp_log --result")
+            explorer.get_by_label("Read it again when it changes").uncheck()
+            eventually(lambda: scripted.params_of("resources/unsubscribe"))
+        finally:
+            run_in_kernel(explorer.page, "mcp_notebook.disconnect('tea')")
+
+
+def test_a_tool_that_needs_a_task_is_marked_and_shows_its_status(explorer):
+    run_in_kernel(explorer.page, f"mcp_notebook.connect('all', {everything()!r}, include='simulate*')")
+    try:
+        expect(row(explorer, "simulateResearchQuery")).to_contain_text("task")
+        choose(explorer, "simulateResearchQuery", "Try it")
+        box(explorer, "topic").fill("tea")
+        press(explorer, "Call")
+        press(explorer, "Yes, call it")
+        expect(output(explorer)).to_contain_text(re.compile(r"(sources|content|findings|report)\.\.\."))
+        expect(output(explorer)).to_contain_text("Research Report: tea")
+    finally:
+        run_in_kernel(explorer.page, "mcp_notebook.disconnect('all')")
 
 
 def test_a_prompt_shows_its_arguments_roles_and_line_breaks_and_keeps_what_was_typed(explorer):

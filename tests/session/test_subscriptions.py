@@ -1,6 +1,5 @@
 """`resources.subscribe` and `skills`."""
 
-import hashlib
 import queue
 
 import pytest
@@ -8,6 +7,7 @@ from mcp.server.mcpserver import Context, MCPServer
 
 from mcp_notebook import ToolError, connect, tools
 from tests.support.scripted import result, scripted_over
+from tests.support.skills import FILES, URIS, serve_skill
 
 
 def test_a_subscriber_can_read_the_new_value_until_it_cancels_and_outlives_a_reload():
@@ -51,30 +51,9 @@ def test_an_older_server_is_subscribed_to_and_one_that_cannot_says_so():
         assert scripted.params_of("resources/unsubscribe")[0]["uri"] == "a://b"
 
 
-FILES = {"SKILL.md": "---\nname: brew\ndescription: Make tea\n---\nBoil water.", "notes/my tea.md": "Green."}
-URIS = {path: f"skill://brew/{path.replace(' ', '%20')}" for path in FILES}
-SKILL = {
-    "uri": URIS["SKILL.md"],
-    "frontmatter": {"name": "brew", "description": "Make tea"},
-    "resources": [
-        {
-            "uri": URIS[path],
-            "size": len(text),
-            "digest": f"sha256:{hashlib.sha256(text.encode()).hexdigest()}",
-        }
-        for path, text in FILES.items()
-    ],
-}
-
-
 def test_skills_are_listed_without_being_fetched_and_verified_when_read(capsys):
-    texts = {URIS[path]: text for path, text in FILES.items()}
     with scripted_over("stdio", "new") as scripted:
-        scripted.capabilities["extensions"] = {"io.modelcontextprotocol/skills": {}}
-        scripted.answers["skills/list"] = result(skills=[SKILL, {"uri": "skill://broken"}])
-        scripted.answers["resources/read"] = lambda p: result(
-            contents=[{"uri": p["uri"], "text": texts[p["uri"]]}]
-        )
+        texts = serve_skill(scripted, {"uri": "skill://broken"})
         skills = connect("s", scripted.source).skills
         assert [(each["name"], each["description"]) for each in skills.list()] == [("brew", "Make tea")]
         assert (scripted.params_of("resources/read"), "1 invalid skill" in capsys.readouterr().err) == (

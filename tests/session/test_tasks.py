@@ -6,7 +6,17 @@ import sys
 
 import pytest
 
-from mcp_notebook import CallTimeout, InvalidArguments, ToolError, connect, disconnect, log, servers, tools
+from mcp_notebook import (
+    CallTimeout,
+    InvalidArguments,
+    ToolError,
+    connect,
+    disconnect,
+    log,
+    model_tools,
+    servers,
+    tools,
+)
 from tests.support.lab import free_port, wait_for_port
 from tests.support.tools import ROOT, TASKS_PYTHON, eventually, everything, need
 
@@ -58,6 +68,11 @@ def test_another_process_picks_a_task_up_and_answers_its_question(url):
         f"print(server.task({task.id!r}).result(60).value)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True, timeout=120) == "Hello, Ada\n"
+
+
+def test_a_models_call_waits_for_its_task(url):
+    connect("f", url)
+    assert model_tools("f.double").call("f__double", '{"n": 2}') == 4
 
 
 def test_an_unknown_id_is_said_at_once(url):
