@@ -121,4 +121,4 @@ def _deliver(outcome: object, options: Options) -> int:
     notices = outcome.notices if isinstance(outcome, Listing) else []
     for line in (*notices, *outcome.problems) if isinstance(outcome, Listing | Saved) else ():
         session.console.tell(line)
-    return 0 if outcome.passed else 1 if outcome.judged else 2
+    return 0 if outcome.passed or outcome.is_only_a_plan else 1 if outcome.judged else 2

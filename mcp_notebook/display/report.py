@@ -13,6 +13,8 @@ class Report(ABC):
     passed: bool
     """False if nothing was judged."""
     judged = True
+    is_only_a_plan = False
+    """Whether it was asked only to say what it would do, which a command takes for success."""
 
     @abstractmethod
     def to_json(self) -> JsonObject: ...

@@ -21,6 +21,7 @@ _BAR_CHARACTERS = 24
 _MARKS = {
     "error": ("✗", "var(--jp-error-color1,#d32f2f)"),
     "warning": ("!", "var(--jp-warn-color0,#e65100)"),
+    "neither": ("·", "inherit"),
     "fine": ("✓", "var(--jp-success-color1,#388e3c)"),
 }
 
@@ -54,7 +55,7 @@ def _section(title: str) -> View:
     return View(heading(title).html, f"\n{title}")
 
 
-def _marked(mark: str, text: str, inner: str = "") -> View:
+def marked(mark: str, text: str, inner: str = "") -> View:
     sign, colour = _MARKS[mark]
     signed = f'<strong style="color:{colour};display:inline-block;width:1.2em">{sign}</strong>'
     return View(f"<div>{signed}{inner or escape(text)}</div>", printable(f"{sign} {text}"))
@@ -66,7 +67,7 @@ def _acceptance(provider: Provider, findings: list[Finding], tools: Iterable[str
     refused = [tool for tool in tools if tool in with_errors]
     said = [f"refuses {counted(len(refused), 'tool')}: {clip(', '.join(refused), 120)}"] if refused else []
     said += ["refuses these tools all in one request"] * (None in with_errors)
-    return _marked(
+    return marked(
         "error" if said else "fine", f"{provider.title} {'; and '.join(said) or 'takes every tool'}"
     )
 
@@ -102,7 +103,7 @@ def _findings(findings: Sequence[Finding]) -> list[View]:
 def _kind(alike: list[Finding], providers: Sequence[str]) -> View:
     first, places = alike[0], [clip(f"{f.tool} {f.pointer}".strip(), 200) for f in alike if f.tool]
     said = f"{', '.join(providers)}: {first.message}" if providers else first.message
-    title = _marked(
+    title = marked(
         first.severity,
         f"{said}  [{first.rule}]",
         f'<strong>{escape(said)}</strong> <small style="opacity:.6">{first.rule}</small>',

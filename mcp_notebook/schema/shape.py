@@ -266,6 +266,11 @@ class Variant:
         """Each value that a keyword has here. An intersection can have two patterns, for example."""
         return [node.keywords[keyword] for node in self.nodes if keyword in node.keywords]
 
+    def tested(self, keyword: str) -> list[Shape]:
+        """What `contains` asks of some item, or `propertyNames` of each key."""
+        tests = (test for node in self.nodes for test in node.tests)
+        return [self._shapes.of(test) for test in tests if test.pointer.endswith(f"/{keyword}")]
+
     @cached_property
     def unchecked(self) -> list[str]:
         """The keywords that refuse some values which this variant's type and limits let through."""

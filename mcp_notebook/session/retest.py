@@ -96,7 +96,7 @@ async def _retest_one(
         raw = await _request(session, server, call, handler)
         again = replace(call, result=sendable(raw), error=None).masked()
         if tool and failure_of(again) is None:
-            invalid = _schema_violation(tool, raw)
+            invalid = schema_violation(tool, raw)
     except ToolError as error:
         again = replace(call, result=None, error={"kind": "ToolError", "message": str(error)})
     except McpNotebookError as error:
@@ -117,7 +117,7 @@ async def _request(session: Session, server: Server, call: RecordedCall, handler
         return dict(error.result.raw)
 
 
-def _schema_violation(tool: Tool, raw: JsonObject) -> str | None:
+def schema_violation(tool: Tool, raw: JsonObject) -> str | None:
     """Why a client made with an official SDK would refuse this result, if it would."""
     if tool.output is None or tool.has_only_shown_type:
         return None

@@ -1,0 +1,1 @@
+"""Calls tools with values that it finds or makes, to see what a server really does."""
