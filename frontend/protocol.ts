@@ -41,6 +41,7 @@ export interface Note {
   rule: string;
   sentence: string;
   loss: string | null;
+  counterexample?: string | null;
 }
 
 export interface File {
@@ -178,6 +179,11 @@ export interface Run {
   outcome: Outcome | null;
 }
 
+export interface Probed {
+  html: string;
+  isRunning: boolean;
+}
+
 export interface SyntaxIssue {
   line: number | null;
   message: string;
@@ -227,6 +233,9 @@ export interface Methods {
   complete: [{ target: Target; argument: string; values: Record<string, string> }, string[]];
   watch: [{ target: Target; on: boolean }, boolean];
   review: [{ target: Target; arguments: string }, Review];
+  example: [{ target: Target }, string];
+  probe: [{ server: string; edges: boolean }, Probed];
+  probed: [{ server: string; stop: boolean }, Probed];
   recent: [{ target: Target }, PastCall[]];
   start: [{ run: string; target: Target; arguments: string }, Run];
   cancel: [{ run: string }, Run];

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
         evaluations,
         local,
         logs,
+        probes,
         retests,
         saving,
         scripts,
@@ -52,6 +53,7 @@ if TYPE_CHECKING:
     explore = bound(exploring.explore)
     log = bound(logs.log)
     model_tools = bound(asking.model_tools)
+    probe = bound(probes.probe)
     retest = bound(retests.retest)
     run_typescript = bound(scripts.run_typescript)
     save = bound(saving.save)
@@ -79,6 +81,7 @@ __all__ = [
     "explore",
     "log",
     "model_tools",
+    "probe",
     "retest",
     "run_typescript",
     "save",
@@ -100,6 +103,7 @@ _FUNCTIONS = {
     "api.evaluations": ("evaluate",),
     "api.local": ("serve_records", "tool"),
     "api.logs": ("log",),
+    "api.probes": ("probe",),
     "api.retests": ("retest",),
     "api.saving": ("save",),
     "api.scripts": ("run_typescript", "start_gateway"),

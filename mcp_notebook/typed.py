@@ -5,7 +5,7 @@ from typing import Any, Protocol, Self, TypeAlias, TypeVar
 
 from mcp_notebook.api.default import tools
 from mcp_notebook.results.parsers import Parser
-from mcp_notebook.results.reply import Data, Value
+from mcp_notebook.results.reply import Data, Keys, Value
 from mcp_notebook.session.answering import OnQuestion
 from mcp_notebook.session.batch import Batch
 from mcp_notebook.session.pages import Pages
@@ -16,7 +16,7 @@ __all__ = ["Answer", "Batch", "Namespace", "Pages", "Pending", "Result", "Rows",
 
 Answer = TypeVar("Answer", covariant=True)
 """What a call gives: a `Result`, or from `.aio` a `Pending` one."""
-Pending: TypeAlias = Coroutine[Any, Any, Result[Data, Value]]
+Pending: TypeAlias = Coroutine[Any, Any, Result[Data, Value, Keys]]
 
 live: Any = tools
 
@@ -54,6 +54,7 @@ class Tool(Protocol):
         hide: str | Sequence[str] = (),
         describe: Mapping[str, str] | None = None,
     ) -> Any: ...
+    def example(self) -> Any: ...
     @property
     def interrupted(self) -> Batch[Any] | None: ...
     @property

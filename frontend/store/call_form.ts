@@ -65,6 +65,18 @@ export class CallForm {
     this.#formState.peek()?.load(call.arguments);
   }
 
+  /** What the user types while the kernel answers is kept. */
+  async fillWithExample(): Promise<void> {
+    const draft = this.#formState.value?.draft.value;
+    try {
+      const example = await this.#kernel.ask("example", { target: this.target });
+      if (this.#formState.value?.draft.value !== draft) return;
+      this.load({ arguments: example, isMasked: false });
+    } catch (error) {
+      this.notice.value = messageOf(error);
+    }
+  }
+
   /** Checks the arguments, and then calls, or asks first. */
   async propose(): Promise<void> {
     if (this.proposal.value || this.isRunning.value) return;

@@ -6,6 +6,7 @@ import type { OfferKind, Opening, Run, State, Target } from "../protocol.ts";
 import { Library } from "./library.ts";
 import { PaneChoice } from "./pane_choice.ts";
 import { Playground } from "./playground.ts";
+import { Probe } from "./probe.ts";
 import { Search } from "./search.ts";
 import { CallForm } from "./call_form.ts";
 
@@ -14,7 +15,7 @@ export type Section = "types" | "parameters" | "checks" | "try";
 /** A row of the list. */
 export type Choice =
   | { server: string; kind: "tool"; name: string }
-  | { server: string; kind: OfferKind | "instructions"; name?: undefined };
+  | { server: string; kind: OfferKind | "instructions" | "probe"; name?: undefined };
 
 export const keyOf = ({ server, kind, name }: { server: string; kind: string; name?: string }) =>
   JSON.stringify([server, kind, name]);
@@ -22,6 +23,7 @@ export const keyOf = ({ server, kind, name }: { server: string; kind: string; na
 export class Store {
   readonly #release: string;
   readonly #callForms = new Map<string, CallForm>();
+  readonly #probes = new Map<string, Probe>();
   readonly #chosen = signal<Choice | null>(null);
   #isStarted = false;
   #editorLoading?: Promise<void>;
@@ -99,6 +101,12 @@ export class Store {
     return this.#callForms.get(key)!;
   }
 
+  probe(server: string): Probe {
+    const onEnd = () => this.library.inferAgain();
+    if (!this.#probes.has(server)) this.#probes.set(server, new Probe(this.kernel, server, onEnd));
+    return this.#probes.get(server)!;
+  }
+
   /** The editor is larger than all the rest, so it comes when first needed, once for a page. */
   loadEditor(): void {
     this.#editorLoading ??= this.#fetchEditor().finally(() => this.#editorLoading = undefined);
@@ -144,7 +152,8 @@ export class Store {
   /** Runs again whenever something that it read has changed. */
   #fetchChosen(): void {
     const chosen = this.chosen.value;
-    if (!chosen || chosen.kind === "instructions" || !this.kernel.hasKernel.value) return;
+    if (!chosen || !this.kernel.hasKernel.value) return;
+    if (chosen.kind === "instructions" || chosen.kind === "probe") return;
     if (chosen.kind !== "tool") return void this.library.fetchOffers(chosen.server, chosen.kind);
     const { server, name } = chosen;
     const held = this.library.detail(server, name).value;

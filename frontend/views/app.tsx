@@ -3,6 +3,7 @@ import { type Choice, keyOf, type Store } from "../store/store.ts";
 import { Offers } from "./offers.tsx";
 import { Button, Hint, Rendered, StoreContext, useStore } from "./parts.tsx";
 import { PlaygroundView } from "./playground.tsx";
+import { ProbeView } from "./probe.tsx";
 import { Sidebar } from "./sidebar.tsx";
 import { ToolView } from "./tool.tsx";
 
@@ -41,6 +42,7 @@ function Chosen({ choice }: { choice: Choice }) {
   const { server, kind } = choice;
   const html = useStore().library.server(server)!.instructionsHtml;
   if (choice.kind === "tool") return <ToolView target={choice} />;
+  if (kind === "probe") return <ProbeView server={server} />;
   if (kind === "resource" || kind === "prompt" || kind === "skill") {
     return <Offers list={{ server, kind }} />;
   }

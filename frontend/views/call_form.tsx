@@ -52,6 +52,14 @@ export function CallFormView({ target, form, isWatched }: Props) {
               Read it again when it changes
             </label>
           )}
+          {isTool && form && (
+            <Button
+              disabled={!isReachable}
+              onPress={() => callForm.fillWithExample()}
+            >
+              Fill with an example
+            </Button>
+          )}
           {isTool && (
             <>
               <CopyButton disabled={!isReachable} text={() => callForm.code("python")}>

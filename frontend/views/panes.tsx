@@ -108,7 +108,7 @@ function Toolbar({ detail }: { detail: Detail }) {
           </select>
         )}
       </div>
-      {infer.value && (mayInfer || detail.inferredFrom !== null) && (
+      {((infer.value && mayInfer) || detail.inferredFrom !== null) && (
         <p class="mcpn-hint mcpn-basis">
           {detail.inferredFrom
             ? `Inferred from ${counted(detail.inferredFrom, "result")}. ` +
@@ -234,11 +234,20 @@ function Explanation({ detail, lit, notes }: Lighting) {
           <span class="mcpn-faint">{note.rule}</span>
           <span>
             <Whose note={note} among={notes} /> <Sentence text={note.sentence} />{" "}
-            {note.loss && <Badge kind="lost">{note.loss}</Badge>}
+            {note.loss && <Badge kind="lost">{note.loss}</Badge>} <Counterexample {...note} />
           </span>
         </div>
       ))}
     </div>
+  );
+}
+
+function Counterexample({ counterexample }: Note) {
+  if (!counterexample) return null;
+  return (
+    <span class="mcpn-counterexample">
+      The type accepts <code>{counterexample}</code>, and the schema refuses it.
+    </span>
   );
 }
 
@@ -255,7 +264,7 @@ function Losses({ detail: { links }, notes }: Omit<Lighting, "lit">) {
               {links[note.link].name}
             </Button>{" "}
             <span class="mcpn-faint">{note.rule}</span> <Whose note={note} among={notes} />{" "}
-            <Sentence text={note.sentence} />
+            <Sentence text={note.sentence} /> <Counterexample {...note} />
           </li>
         ))}
       </ul>

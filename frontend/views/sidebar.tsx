@@ -6,6 +6,7 @@ import { PATIENCE_MS } from "../kernel/connection.ts";
 import type { Group } from "../store/search.ts";
 import { type Choice, keyOf } from "../store/store.ts";
 import { Badge, Button, Hint, useStore } from "./parts.tsx";
+import { ProbeButton } from "./probe.tsx";
 
 const PAGE = 100;
 
@@ -86,6 +87,7 @@ function ServerGroup({ server, tools }: Group) {
     <>
       <div class="mcpn-server">
         <span>{server.name} {!server.isConnected && <Badge kind="disconnected" />}</span>
+        <ProbeButton server={server} />
         <span>{isSearching ? tools.length : server.count}</span>
       </div>
       {shown.map(({ name, identifier, title, summary, badges }) => (

@@ -15,6 +15,7 @@ from mcp_notebook.masking import printable
 from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import REPLAY_VARIABLE, Session
 from mcp_notebook.snapshots import snapshot
+from mcp_notebook.snapshots.samples import samples_file
 from mcp_notebook.sources.configs.config import Config
 from mcp_notebook.sources.options import ConnectOptions
 from mcp_notebook.sources.source import resolve_source
@@ -62,6 +63,7 @@ def attach_source(
     session: Session, name: str, source: object, options: ConnectOptions
 ) -> tuple[Server, bool]:
     """The server, and whether it is new."""
+    _check_samples(options)
     if replays(session, options):
         # Making the settings learns their secrets, by which a call that passes one is found in the file.
         with suppress(McpNotebookError):
@@ -73,6 +75,11 @@ def attach_source(
             session.attach, settings, restart=options.restart, check=partial(_check_filters, options)
         )
         return session.wait(attach)
+
+
+def _check_samples(options: ConnectOptions) -> None:
+    if options.infer_from:
+        samples_file(options.infer_from)
 
 
 def _settings(session: Session, name: str, source: object, options: ConnectOptions) -> ServerSettings:
@@ -94,6 +101,7 @@ def attach_config(
 ) -> Outcomes:
     """Start the named servers, or all that are enabled, in parallel. One failure stops no other."""
     options.check_suits_config()
+    _check_samples(options)
     if replays(session, options) and len(names) == 1:
         return Outcomes(connected=[_replay(session, names[0], options)])
     with suggesting_replay(options):

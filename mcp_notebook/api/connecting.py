@@ -56,6 +56,7 @@ def connect(  # type: ignore[misc]
     exclude: Sequence[str] = (),
     record: AnyPath | None = None,
     resume: bool = False,
+    infer_from: AnyPath | None = None,
     restart: bool = False,
     on_question: OnQuestion | None = None,
 ) -> ServerProxy | dict[str, ServerProxy]:
@@ -68,6 +69,7 @@ def connect(  # type: ignore[misc]
     connecting and each call, in seconds. `include` and `exclude` take tool names or patterns.
     `record` names a snapshot that each call is written to, or under replay is answered from.
     With `resume`, the calls that succeeded there are answered from it, and the rest are made.
+    `infer_from` names a snapshot whose calls give result types to the tools that declare none.
     `headers` may be a function, which is asked at each request.
     `on_question` answers the server's questions with a dict, or declines them with `None`.
     """

@@ -16,23 +16,40 @@ from mcp_notebook.gateway.inputs import as_inputs
 from mcp_notebook.gateway.output import Screen
 from mcp_notebook.gateway.scripts import run_script
 from mcp_notebook.session.console import ConsoleHandler
+from mcp_notebook.session.inference import AS_CONNECTED, Inference
 from mcp_notebook.session.session import Session
+from mcp_notebook.sources.options import AnyPath
 
 if TYPE_CHECKING:
     from mcp_notebook.gateway.gateway import Gateway
 
-_script_gateways: WeakKeyDictionary[Session, dict[bool, Gateway]] = WeakKeyDictionary()
-"""Without and with inferred types. Each starts with its first script."""
+_script_gateways: WeakKeyDictionary[Session, dict[Inference | None, Gateway]] = WeakKeyDictionary()
+"""By what their types are inferred from. Each starts with its first script."""
 
 
-def start_gateway(session: Session, *, port: int = 0, infer: bool = False) -> Gateway:
+def start_gateway(
+    session: Session, *, port: int = 0, infer: bool = False, infer_from: AnyPath | None = None
+) -> Gateway:
     """Serve the connected servers' tools over loopback HTTP. The result has `.url` and `.stop()`.
 
-    With `infer`, a tool with no output schema gets a result type from its results so far.
+    With `infer`, a tool with no output schema gets a result type from its results so far. With
+    `infer_from`, it gets one from the calls in that snapshot.
     """
+    return _started(session, port, _applied(session, Inference.of(session, infer, infer_from)))
+
+
+def _applied(session: Session, inference: Inference) -> Inference | None:
+    return (
+        inference
+        if inference.from_history or any(map(inference.applies_to, session.servers.values()))
+        else None
+    )
+
+
+def _started(session: Session, port: int, inference: Inference | None) -> Gateway:
     from mcp_notebook.gateway.gateway import Gateway  # which brings a web server with it
 
-    gateway = Gateway(session, port, infer=infer)
+    gateway = Gateway(session, port, inference=inference)
     session.closing.callback(gateway.stop)
     return gateway
 
@@ -48,13 +65,15 @@ def run_typescript(session: Session, /, code: str, **inputs: object) -> Any:
     return json.loads(run(session, Script(code, inputs=as_inputs(inputs), wants_export=True)) or "null")
 
 
-def run(session: Session, script: Script, *, check_only: bool = False, infer: bool = False) -> str | None:
+def run(
+    session: Session, script: Script, *, check_only: bool = False, inference: Inference = AS_CONNECTED
+) -> str | None:
     """The JSON of the default export, if there is one and it is wanted."""
     gateways = _script_gateways.setdefault(session, {})
-    if infer not in gateways:
-        gateways[infer] = start_gateway(session, infer=infer)
-        session.closing.callback(gateways.pop, infer)
-    gateway, is_notebook = gateways[infer], session.console.is_notebook
+    if (applied := _applied(session, inference)) not in gateways:
+        gateways[applied] = _started(session, 0, applied)
+        session.closing.callback(gateways.pop, applied)
+    gateway, is_notebook = gateways[applied], session.console.is_notebook
 
     async def work(handler: ConsoleHandler) -> str | None:
         screen = Screen(

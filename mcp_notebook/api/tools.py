@@ -14,6 +14,7 @@ from typing import Any
 
 from mcp_notebook.api.adapting import adapt
 from mcp_notebook.api.signatures import docstring_of, signature_of
+from mcp_notebook.catalog.examples import example_arguments
 from mcp_notebook.catalog.selection import Selection, select, server_identifiers
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.client.request_context import CallHandler, TaskWatch
@@ -42,6 +43,7 @@ from mcp_notebook.session.answering import OnQuestion, check_on_question
 from mcp_notebook.session.batch import Batch
 from mcp_notebook.session.batch_rows import prepared_rows, read_rows
 from mcp_notebook.session.calls import DEFAULT_OPTIONS, CallOptions, label_of, prepared
+from mcp_notebook.session.inference import AS_CONNECTED
 from mcp_notebook.session.mapping import DEFAULT_PACE, Pace, Run
 from mcp_notebook.session.pages import Pages
 from mcp_notebook.session.result import Result
@@ -261,6 +263,10 @@ class ToolProxy:
             self._session, server, name, replace(self._options, rate=None, failed=None), self._cursor
         )
 
+    def example(self) -> JsonObject:
+        """Arguments that fit the schema, as a person might give them. Nothing is called."""
+        return example_arguments(self._current()[1])
+
     @property
     def definition(self) -> JsonObject:
         """The tool as served, with its `_meta` and `execution`."""
@@ -309,7 +315,7 @@ class ToolProxy:
         server, tool = self._current()
         if tool.input is None:
             raise SchemaError("\n".join(map(str, tool.problems)), tool.problems)
-        return [Selection(server.catalog, (tool.name,))]
+        return [Selection(AS_CONNECTED.catalog(self._session, server), (tool.name,))]
 
     @property
     def __name__(self) -> str:
@@ -326,7 +332,8 @@ class ToolProxy:
 
     def _view(self) -> View:
         server, tool = self._current()
-        return render.tool_view(server.catalog, tool, self._session.types, self._session.settings.properties)
+        catalog, properties = AS_CONNECTED.catalog(self._session, server), self._session.settings.properties
+        return render.tool_view(catalog, catalog.tools[tool.name], self._session.types, properties)
 
     def __repr__(self) -> str:
         return printable(f"<tool {self._tool_name} of {self._server_name}>")

@@ -6,7 +6,9 @@ from mcp_notebook.display.found import Found
 from mcp_notebook.errors import UsageError
 from mcp_notebook.masking import plain
 from mcp_notebook.schema.properties import Properties
+from mcp_notebook.session.inference import Inference
 from mcp_notebook.session.session import Session
+from mcp_notebook.sources.options import AnyPath
 from mcp_notebook.targets.table import find_target
 
 
@@ -17,11 +19,14 @@ def declarations(
     compact: bool = False,
     properties: Properties | None = None,
     infer: bool = False,
+    infer_from: AnyPath | None = None,
 ) -> str:
-    """The types of the selected tools, or of all: a `.d.ts`, a compact one for a model, or Python."""
+    """The types of the selected tools, or of all: a `.d.ts`, a compact one for a model, or Python.
+
+    Missing result types come from the results so far with `infer`, and from a snapshot with `infer_from`.
+    """
     target = find_target(language, "compact" if compact else None, properties=properties)
-    servers = session.servers.values()
-    catalogs = [session.inferred_catalog(server) for server in servers] if infer else session.catalogs
+    catalogs = Inference.of(session, infer, infer_from).catalogs(session)
     return plain(
         target.write(session.types, select(catalogs, selectors), properties or session.settings.properties)
     )

@@ -36,6 +36,8 @@ class ServerSettings:
     """The snapshot that each call is written to."""
     resume: bool = False
     """Whether the calls that succeeded in that snapshot are answered from it."""
+    infer_from: Path | None = None
+    """The snapshot whose calls give result types to the tools that declare none."""
     env_file: EnvFile | None = field(default=None, compare=False)
     """Where a command's variables came from, so that a reload can read them again."""
     config_file: Path | None = field(default=None, compare=False)
@@ -67,7 +69,12 @@ class ServerSettings:
 
     def all_files(self) -> list[Path]:
         """Every file that connecting reads or writes."""
-        others = (self.env_file.path if self.env_file else None, self.config_file, self.record)
+        others = (
+            self.env_file.path if self.env_file else None,
+            self.config_file,
+            self.record,
+            self.infer_from,
+        )
         return [*self.files(), *filter(None, others)]
 
     def files(self) -> list[Path]:

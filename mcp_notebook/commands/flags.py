@@ -23,6 +23,7 @@ FORMAT = Flag(
 )
 BIND = Flag("-o", "--output", dest="variable", metavar="NAME", help="bind it to a variable", is_doors=True)
 INFER = switch("--infer", help="infer missing result types from the results so far")
+INFER_FROM = Flag("--infer-from", metavar="FILE", help="infer missing result types from a snapshot's calls")
 PROPERTIES = Flag("--properties", choices=("camel", "wire"), help="how TypeScript names properties (camel)")
 
 TARGETS = [
@@ -38,6 +39,7 @@ TARGETS = [
 SCRIPT = [
     switch("--check", help="only type-check"),
     INFER,
+    INFER_FROM,
     *(
         Flag(f"--allow-{kind}", metavar="LIST", help=f"Deno's --allow-{kind}, alone or with =LIST")
         for kind in GRANTS

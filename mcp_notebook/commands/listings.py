@@ -58,6 +58,7 @@ def types(
     form: str | None = None,
     properties: Properties | None = None,
     infer: bool = False,
+    infer_from: str | None = None,
     output: Path | None = None,
     cell: str | None = None,
     line: str = "",
@@ -69,7 +70,9 @@ def types(
     if cell is not None and any(map(_DOCUMENT_LINE.search, lines)):
         subject = Playground(session.types, f"%%mcp_types {line}".strip(), cell)
     else:
-        subject = _connected(session, [*selectors, *split_words(" ".join(lines), variables or {})])
+        subject = _connected(
+            session, [*selectors, *split_words(" ".join(lines), variables or {})], infer_from
+        )
     if output or language or form or current_door() == "command":
         return _exported(session, subject.shown(infer=infer), language, form, properties, output or Path())
     properties = properties or session.settings.properties
@@ -87,17 +90,19 @@ def docs(
     *selectors: str,
     properties: Properties | None = None,
     infer: bool,
+    infer_from: str | None = None,
     output: Path = Path("-.md"),
 ) -> Listing:
     if output.suffix.lower() not in PAGES:
         raise UsageError(f"{output} must end in .html, for the explorer, or in .md, for a page.")
     return _exported(
-        session, _connected(session, selectors).shown(infer=infer), None, None, properties, output
+        session, _connected(session, selectors, infer_from).shown(infer=infer), None, None, properties, output
     )
 
 
-def openapi(session: Session, *selectors: str) -> Listing:
-    return _exported(session, select(session.catalogs, selectors), "openapi", None, None, Path())
+def openapi(session: Session, *selectors: str, infer: bool = False, infer_from: str | None = None) -> Listing:
+    selections = _connected(session, selectors, infer_from).shown(infer=infer)
+    return _exported(session, selections, "openapi", None, None, Path())
 
 
 def list_tools(
@@ -121,9 +126,9 @@ def list_tools(
     return Listing(text, "text", selections)
 
 
-def _connected(session: Session, selectors: Sequence[str]) -> Connected:
+def _connected(session: Session, selectors: Sequence[str], infer_from: str | None) -> Connected:
     select(session.catalogs, selectors)  # so that a wrong one is refused now
-    return Connected(session, selectors)
+    return Connected(session, selectors, infer_from)
 
 
 def _exported(

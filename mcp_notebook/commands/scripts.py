@@ -13,6 +13,7 @@ from mcp_notebook.commands.words import check_variable_name
 from mcp_notebook.errors import GenerationError, UsageError
 from mcp_notebook.gateway.deno_run import Script
 from mcp_notebook.gateway.inputs import as_inputs
+from mcp_notebook.session.inference import Inference
 from mcp_notebook.session.session import Session
 from mcp_notebook.text.files import read_text
 from mcp_notebook.text.words import names_in
@@ -27,6 +28,7 @@ def run_cell(
     export: str | None = None,
     check: bool,
     infer: bool,
+    infer_from: str | None = None,
     **grants: str,
 ) -> None:
     names = names_in(inputs)
@@ -36,7 +38,7 @@ def run_cell(
         raise UsageError(f"The Python variable {missing[0]} is not defined, so -i cannot pass it in.")
     values = as_inputs({name: variables[name] for name in names})
     script = Script(cell, None, values, bool(export), _granted(grants), first_line=2)
-    exported = _run(session, script, check=check, infer=infer)
+    exported = _run(session, script, check=check, infer=infer, infer_from=infer_from)
     if export and not check:
         if exported is None:
             raise GenerationError(
@@ -45,18 +47,28 @@ def run_cell(
         variables[export] = json.loads(exported)
 
 
-def run_file(session: Session, file: Path, *, check: bool, infer: bool, **grants: str) -> None:
-    _run(session, Script(read_text(file), file, granted=_granted(grants)), check=check, infer=infer)
+def run_file(
+    session: Session, file: Path, *, check: bool, infer: bool, infer_from: str | None = None, **grants: str
+) -> None:
+    _run(
+        session,
+        Script(read_text(file), file, granted=_granted(grants)),
+        check=check,
+        infer=infer,
+        infer_from=infer_from,
+    )
 
 
 def _granted(flags: Mapping[str, str]) -> dict[str, str]:
     return {keyword.removeprefix("allow_"): scope for keyword, scope in flags.items()}
 
 
-def _run(session: Session, script: Script, *, check: bool, infer: bool) -> str | None:
-    if infer and not any(map(session.recorded_calls, session.servers.values())):
+def _run(session: Session, script: Script, *, check: bool, infer: bool, infer_from: str | None) -> str | None:
+    if infer and not infer_from and not any(map(session.recorded_calls, session.servers.values())):
         session.console.tell("--infer has no results to go by. Call the tools first, or use a snapshot.")
-    exported = scripts.run(session, script, check_only=check, infer=infer)
+    exported = scripts.run(
+        session, script, check_only=check, inference=Inference.of(session, infer, infer_from)
+    )
     if check:
         print("The script compiles.")
     return exported
@@ -72,11 +84,11 @@ class _Operator(CallHandler):
         self._console.tell(text)
 
 
-def serve(session: Session, *, port: int = 0, infer: bool) -> None:
+def serve(session: Session, *, port: int = 0, infer: bool, infer_from: str | None = None) -> None:
     received: list[int] = []  # not an Event, whose lock a signal handler could wait on for ever
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, _: received.append(number))
-    gateway = scripts.start_gateway(session, port=port, infer=infer)
+    gateway = scripts.start_gateway(session, port=port, infer=infer, infer_from=infer_from)
     with gateway.routes.serving(_Operator(session)):
         print(f"TOOLSCRIPT_GATEWAY_URL={gateway.url}", flush=True)
         while not received:

@@ -8,6 +8,7 @@ from mcp_notebook.commands.flags import (
     CONNECTING,
     FORMAT,
     INFER,
+    INFER_FROM,
     OUTPUT,
     PROPERTIES,
     SCRIPT,
@@ -51,7 +52,7 @@ CONNECT = Command(
 As %%mcp_connect, the cell's body is a config. Our options come before a command. In any word,
 ${VAR} is an environment variable and {name} a Python one, except in single quotes.""",
     operands=[NAMES],
-    flags=[switch("--restart", help="replace the server even if it is healthy"), *CONNECTING],
+    flags=[switch("--restart", help="replace the server even if it is healthy"), INFER_FROM, *CONNECTING],
 )
 """Its line may hold a server's own command, so `commands/connect.py` reads that itself."""
 
@@ -88,7 +89,7 @@ With a language or a form it shows that text instead, and with -o it writes a fi
 
 As %%mcp_types, the cell's body is selectors, or a JSON or YAML schema, tool or tool list to edit.""",
         operands=[SELECTORS],
-        flags=[PROPERTIES, INFER, *TARGETS, OUTPUT],
+        flags=[PROPERTIES, INFER, INFER_FROM, *TARGETS, OUTPUT],
         takes=["output", "cell", "line", "variables"],
         needs_deno=lambda options: options.language in (None, "typescript") and options.form != "compact",
     ),
@@ -97,7 +98,7 @@ As %%mcp_types, the cell's body is selectors, or a JSON or YAML schema, tool or 
         command="openapi",
         summary="Print the OpenAPI 3.0 document.",
         operands=[SELECTORS],
-        flags=[OUTPUT],
+        flags=[INFER, INFER_FROM, OUTPUT],
     ),
     Command(
         function="commands.listings.list_tools",
@@ -118,7 +119,7 @@ As %%mcp_types, the cell's body is selectors, or a JSON or YAML schema, tool or 
         command="docs",
         summary="Write the explorer as one offline .html file, or a reference page as .md.",
         operands=[SELECTORS],
-        flags=[PROPERTIES, INFER, OUTPUT],
+        flags=[PROPERTIES, INFER, INFER_FROM, OUTPUT],
         takes=["output"],
     ),
     Command(
@@ -142,6 +143,28 @@ With --fail-on, a finding of that severity or worse fails the cell.""",
             ),
             Flag("--max-tokens", type=int, metavar="N", help="more, for all the tools, is an error"),
             Flag("--fail-on", choices=("error", "warning"), help="the least severity that fails"),
+            FORMAT,
+            OUTPUT,
+        ],
+        is_verdict=True,
+    ),
+    Command(
+        function="commands.probes.probe",
+        magic="%mcp_probe",
+        command="probe",
+        summary="Call each read-only tool a few times, and report what it really does.",
+        examples="""
+  %mcp_probe github
+  report = %mcp_probe git --given repo_path=. --edges
+  %mcp_probe shop --allow add_item --dry-run""",
+        operands=[SELECTORS],
+        flags=[
+            repeated("--given", metavar="[TOOL.]NAME=VALUE", help="a value for a parameter"),
+            repeated("--allow", metavar="TOOL", help="run this tool though it is not read-only"),
+            switch("--edges", help="also try valid values at the limits"),
+            switch("--dry-run", help="list the calls, and make none"),
+            Flag("--seed", type=int, metavar="N", help="the same seed gives the same calls (0)"),
+            Flag("--max-calls", type=int, metavar="N", help="for the whole probe (500)"),
             FORMAT,
             OUTPUT,
         ],
@@ -207,7 +230,7 @@ The script can reach the connected servers, and nothing else unless a flag grant
         function="commands.scripts.serve",
         command="serve",
         summary="Run the gateway. Its first line is TOOLSCRIPT_GATEWAY_URL=…",
-        flags=[Flag("--port", type=int, help="a free one by default"), INFER],
+        flags=[Flag("--port", type=int, help="a free one by default"), INFER, INFER_FROM],
         needs_deno=lambda _: True,
     ),
     Command(

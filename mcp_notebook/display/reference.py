@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from mcp_notebook.catalog.catalog import Catalog
-from mcp_notebook.catalog.selection import Selection
+from mcp_notebook.catalog.examples import example_arguments
+from mcp_notebook.catalog.selection import Selection, server_identifiers
 from mcp_notebook.catalog.tool import Tool
+from mcp_notebook.display.code import python_call
 from mcp_notebook.display.parameters import ParameterRow, description_of, parameter_rows
 from mcp_notebook.display.tools import badges, label
+from mcp_notebook.errors import SchemaError
 from mcp_notebook.masking import plain
 from mcp_notebook.schema.properties import Properties
 from mcp_notebook.targets.cache import TypeCache
@@ -27,6 +30,7 @@ _SPECIAL = re.compile(
 
 def reference_page(selections: Sequence[Selection], types: TypeCache, properties: Properties) -> str:
     blocks = []
+    identifiers = server_identifiers([selection.catalog for selection in selections])
     for selection in selections:
         catalog = selection.catalog
         rows = [[_link(catalog, t), ", ".join(badges(t)), _cell(t.summary)] for t in selection.tools]
@@ -34,12 +38,12 @@ def reference_page(selections: Sequence[Selection], types: TypeCache, properties
         blocks.append(_table(["Tool", "Marks", "Description"], rows))
         for tool in selection.tools:
             blocks += _tool(catalog, tool)
+            blocks += _example(identifiers[catalog.server], catalog, tool)
             if tool.input:
                 declarations = plain(
                     types.module([Selection(catalog, (tool.name,))], properties).declarations
                 )
-                fence = _longer_than_any_backticks(declarations, 3)
-                blocks += ["### TypeScript", f"{fence}ts\n{declarations}{fence}"]
+                blocks += ["### TypeScript", _fenced(declarations, "ts")]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -52,6 +56,19 @@ def _tool(catalog: Catalog, tool: Tool) -> Iterator[str]:
         if schema and (rows := parameter_rows(schema.shape)):
             yield f"### {title}"
             yield _table(["Name", "Type", "Required", "Description"], list(map(_parameter, rows)))
+
+
+def _example(server: str, catalog: Catalog, tool: Tool) -> list[str]:
+    try:
+        call = python_call(server, catalog, tool, example_arguments(tool))
+    except SchemaError:
+        return []
+    return ["### Example", _fenced(f"{plain(call)}\n", "python")]
+
+
+def _fenced(source: str, language: str) -> str:
+    fence = _longer_than_any_backticks(source, 3)
+    return f"{fence}{language}\n{source}{fence}"
 
 
 def _quoted(text: str) -> Iterator[str]:

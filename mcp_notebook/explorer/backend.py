@@ -9,6 +9,7 @@ from mcp_notebook.client.loop import background_loop
 from mcp_notebook.explorer.browsing import Browsing
 from mcp_notebook.explorer.calling import Calling
 from mcp_notebook.explorer.playground import Playground
+from mcp_notebook.explorer.probing import Probing
 from mcp_notebook.explorer.protocol import (
     Answered,
     Message,
@@ -35,11 +36,12 @@ class Backend:
         offers = Offers(session)
         self._calling = calling = Calling(session, offers, lambda run: send(Ran(kind="ran", run=run)))
         self.watching = Watching(session, offers, calling.read)
+        probing = Probing(session, subject)
         handlers: list[Callable[..., Any]] = [
             *(self.state, self.editor, browsing.search, browsing.details, browsing.export),
             *(offers.offers, offers.complete, self.watching.watch),
             *(calling.review, calling.recent, calling.start, calling.cancel, calling.answer),
-            *(calling.page, calling.whole),
+            *(calling.example, calling.page, calling.whole, probing.probe, probing.probed),
             *((self._playground.edit, self._playground.judge) if self._playground else ()),
         ]
         self.methods = {handler.__name__: handler for handler in handlers}

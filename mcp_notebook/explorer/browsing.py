@@ -87,7 +87,7 @@ class Browsing:
         self, server: str, name: str, infer: bool, panes: Iterable[str], *, with_checks: bool
     ) -> Detail:
         served = self._selection(server)
-        catalog = (self._subject.inferred(served) if infer else served).catalog
+        catalog = self._subject.typed(served, infer=infer).catalog
         tool = catalog.find(name)
         alone = Selection(catalog, (tool.name,))
         links = Links(self._types.document([alone]))
@@ -114,7 +114,7 @@ class Browsing:
     def export(self, server: str, pane: str, infer: bool) -> File:
         """For all of a server's tools that this explorer lists."""
         selection = self._selection(server)
-        return PANES[pane].export(self._types, self._subject.inferred(selection) if infer else selection)
+        return PANES[pane].export(self._types, self._subject.typed(selection, infer=infer))
 
     def _selection(self, server: str) -> Selection:
         for selection in self._subject.selections():

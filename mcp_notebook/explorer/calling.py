@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Callable
 
 from mcp_notebook.catalog.arguments import prepare
+from mcp_notebook.catalog.examples import example_arguments
 from mcp_notebook.catalog.selection import server_identifiers
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.client.sdk.skills import MAIN_FILE
@@ -51,6 +52,12 @@ class Calling:
         place = (server_identifiers(self._session.catalogs)[catalog.server], catalog, tool)
         typescript = typescript_call(*place, wire, self._session.settings.properties)
         return Review(issues=[], python=python_call(*place, wire), typescript=typescript, risk=_risk(tool))
+
+    def example(self, target: Target) -> str:
+        """Arguments for a tool's form."""
+        return json.dumps(
+            example_arguments(self._session.find(target["server"]).catalog.find(target["name"]))
+        )
 
     def recent(self, target: Target) -> list[PastCall]:
         """Newest first, wherever in the notebook they were made."""

@@ -177,6 +177,11 @@ class Run(TypedDict):
     outcome: Outcome | None
 
 
+class Probed(TypedDict):
+    html: str
+    isRunning: bool
+
+
 class SyntaxIssue(TypedDict):
     line: int | None
     message: str

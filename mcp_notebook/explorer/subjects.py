@@ -3,6 +3,7 @@
 import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
@@ -11,7 +12,9 @@ from mcp_notebook.catalog.selection import Selection, select
 from mcp_notebook.client.sdk import skills
 from mcp_notebook.errors import UnknownName
 from mcp_notebook.explorer.protocol import OfferKind
+from mcp_notebook.session.inference import Inference
 from mcp_notebook.session.session import Session
+from mcp_notebook.sources.options import AnyPath
 
 _versions: WeakKeyDictionary[Catalog, int] = WeakKeyDictionary()
 _numbers = itertools.count(1)
@@ -25,12 +28,12 @@ class Subject(ABC):
     @abstractmethod
     def selections(self) -> Sequence[Selection]: ...
 
-    def inferred(self, selection: Selection) -> Selection:
-        """The same tools, with result types from the calls so far."""
+    def typed(self, selection: Selection, *, infer: bool) -> Selection:
+        """The same tools, with result types from any snapshot, and with `infer` from the calls so far."""
         return selection
 
     def shown(self, *, infer: bool) -> list[Selection]:
-        return [self.inferred(each) if infer else each for each in self.selections()]
+        return [self.typed(each, infer=infer) for each in self.selections()]
 
     def is_connected(self, server: str) -> bool:
         return True
@@ -50,11 +53,13 @@ class Fixed(Subject):
 class Connected(Subject):
     """The connected servers that some selectors name, and those that they named earlier."""
 
-    def __init__(self, session: Session, selectors: Sequence[str]) -> None:
+    def __init__(self, session: Session, selectors: Sequence[str], infer_from: AnyPath | None = None) -> None:
         self._session = session
         self._selectors = selectors
         self._catalogs: dict[str, Catalog] = {}
-        self._inferred = lru_cache(maxsize=16)(lambda server, *_: session.inferred_catalog(server))
+        self._from_file = Inference.of(session, infer_from=infer_from)
+        from_both = replace(self._from_file, from_history=True)
+        self._inferred = lru_cache(maxsize=16)(lambda server, *_: from_both.catalog(session, server))
 
     def selections(self) -> Sequence[Selection]:
         self._catalogs = self._catalogs | {catalog.server: catalog for catalog in self._session.catalogs}
@@ -62,10 +67,12 @@ class Connected(Subject):
         present = [selector for selector in self._selectors if _names_something(catalogs, selector)]
         return select(catalogs, present) if present or not self._selectors else ()
 
-    def inferred(self, selection: Selection) -> Selection:
+    def typed(self, selection: Selection, *, infer: bool) -> Selection:
         server = self._session.servers.get(selection.catalog.server)
         if server is None or server.catalog is not selection.catalog:
             return selection
+        if not infer:
+            return Selection(self._from_file.catalog(self._session, server), selection.only)
         newest = [call.number for call in self._session.history.calls()[-1:]]
         return Selection(self._inferred(server, server.catalog, *newest), selection.only)
 

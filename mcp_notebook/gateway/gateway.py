@@ -16,6 +16,7 @@ from mcp_notebook.gateway.guard import Guard
 from mcp_notebook.gateway.inferring import InferredTypes
 from mcp_notebook.gateway.routes import Routes
 from mcp_notebook.session.calls import CallHook
+from mcp_notebook.session.inference import Inference
 from mcp_notebook.session.session import Session
 from mcp_notebook.targets.cache import TypeCache
 from mcp_notebook.targets.typescript.module import Module
@@ -29,14 +30,15 @@ class Gateway:
         session: Session,
         port: int = 0,
         *,
-        infer: bool = False,
+        inference: Inference | None = None,
         selectors: Sequence[str] = (),
         hook: CallHook | None = None,
     ) -> None:
         self._session = session
         self._types = TypeCache()
-        self._infers = infer
-        self.routes = Routes(session, self._types, InferredTypes(session) if infer else None, selectors, hook)
+        self._infers = inference is not None
+        inferred = InferredTypes(session, inference) if inference else None
+        self.routes = Routes(session, self._types, inferred, selectors, hook)
         self.module()
         try:
             listener = socket.create_server(("127.0.0.1", port))

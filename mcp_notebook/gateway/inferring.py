@@ -6,14 +6,16 @@ from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.tool import APPLIED_KEY, Tool
 from mcp_notebook.results.inference import with_applied_types
 from mcp_notebook.results.parsers import Parser
+from mcp_notebook.session.inference import Inference
 from mcp_notebook.session.session import Session
 
 
 class InferredTypes:
     """They change only by `learn`, so a program's values keep the form that it was compiled against."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, inference: Inference) -> None:
         self._session = session
+        self._inference = inference
         self._lock = threading.Lock()
         self._typed: dict[Catalog, Catalog] = {}
         """By the catalog as it was served."""
@@ -24,7 +26,7 @@ class InferredTypes:
         with self._lock:
             typed = {}
             for server in self._session.servers.values():
-                served, replies = server.catalog, self._session.recorded_replies(server)
+                served, replies = server.catalog, self._inference.replies(self._session, server)
                 typed[served] = with_applied_types(served, replies, self._typed.get(served))
                 self._parsers |= {(server.name, t): each[0]._parser for t, each in replies.items() if each}
             self._typed = typed

@@ -22,6 +22,7 @@ from mcp_notebook.text.values import Json, JsonObject, canonical
 
 _MOST_CHOICES = 6
 _MOST_COMBINATIONS = 2_000
+_BEFORE_EXAMPLES = 4
 _UNLIKELY_NUMBER = 987_654
 
 
@@ -115,7 +116,9 @@ class Planner:
         made = [] if given else self._examples().some(shape, name, _MOST_CHOICES if is_listed else 2)
         if is_listed and self._seed:
             self._random(name).shuffle(made)
-        found += [Choice(value, Origin.SCHEMA if is_listed else Origin.INVENTED) for value in made]
+        origin = Origin.SCHEMA if is_listed else Origin.INVENTED
+        # Not after them all, or a tool's tries could run out before any example had one.
+        found[_BEFORE_EXAMPLES:_BEFORE_EXAMPLES] = [Choice(value, origin) for value in made]
         distinct: dict[str, Choice] = {}
         for choice in found:
             distinct.setdefault(canonical(choice.value), choice)
@@ -127,7 +130,9 @@ class Planner:
     def _from_results(self, name: str, shape: Shape) -> list[Choice]:
         named = list(_fitted(self._seen.named_for(self._tool.name, name), shape))
         self._random(name).shuffle(named)
-        similar = [value for value in _fitted(self._seen.resembling(name), shape) if value not in named]
+        # A tool that writes must not be handed a real file just because its name looked like a path.
+        resembling = self._seen.resembling(name) if self._tool.hint("readOnlyHint") else ()
+        similar = [value for value in _fitted(resembling, shape) if value not in named]
         return [
             *(Choice(value, Origin.RESULT) for value in named[:_MOST_CHOICES]),
             *(Choice(value, Origin.RESEMBLANCE) for value in similar[:_MOST_CHOICES]),
@@ -169,7 +174,7 @@ class Planner:
             yield from filter(self.is_valid, (plan.setting(name, each) for each in islice(usable, 1)))
 
     def edges(self, plan: Plan) -> Iterator[Plan]:
-        """The plan with one parameter left out, or at a limit. Each parameter has its turn before any has two."""
+        """The plan with one parameter left out, or at a limit. The parameters take turns."""
         columns = []
         for name in self._tool.arguments.names:
             shape = self._tool.arguments.at_key(name)

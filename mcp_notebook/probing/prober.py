@@ -138,6 +138,17 @@ class Prober:
             self._planners = {r: p for r, p in self._planners.items() if r.catalog.server != server}
 
     async def _try_ordinary(self, record: ToolRecord, planner: Planner) -> None:
+        try:
+            await self._call_until_answered(record, planner)
+        finally:  # a probe that is cut short keeps the verdict on what it did call
+            if record.attempts:
+                _judge(record)
+        if not record.attempts:
+            lacking = [name for name in planner.needed if not planner.choices(name)]
+            record.note, record.needs = "No valid arguments were found.", lacking or planner.needed
+            record.is_stuck = True
+
+    async def _call_until_answered(self, record: ToolRecord, planner: Planner) -> None:
         is_reader = record.tool.hint("readOnlyHint")
         if is_reader and record.attempts:
             # One `path` cannot suit both a tool for files and a tool for folders.
@@ -154,7 +165,6 @@ class Prober:
             for plan in await asyncio.to_thread(_variations, planner, record):
                 if not _has_broken(record):
                     await self._call(record, plan)
-        _judge(record, planner)
 
     def _untried(self, record: ToolRecord, planner: Planner, is_reader: bool) -> list[Plan]:
         plans: Iterable[Plan] = planner.ordinary()
@@ -255,7 +265,7 @@ def _is_alike(one: Attempt, other: Attempt) -> bool:
     return is_same_place and (one.rule, one.message) == (other.rule, other.message)
 
 
-def _judge(record: ToolRecord, planner: Planner) -> None:
+def _judge(record: ToolRecord) -> None:
     """A refusal is a finding only if no call succeeded, and nothing in the refused one was guessed."""
     record.findings = [each for each in record.attempts if each.rule not in (None, "error")]
     record.note, record.needs, record.is_stuck = "", [], False
@@ -265,17 +275,10 @@ def _judge(record: ToolRecord, planner: Planner) -> None:
         record.note, record.is_stuck = "It asked a question, which was declined.", True
     elif sure := [each for each in record.attempts if not each.plan.guessed]:
         record.findings = sure[:1]
-    elif record.attempts:
+    else:
         best = min(record.attempts, key=lambda each: len(each.plan.guessed))
         blamed = [name for name in best.plan.guessed if _mentions(best, name)]
         record.note, record.needs, record.is_stuck = best.message, blamed or best.plan.guessed, True
-    else:
-        lacking = [name for name in planner.needed if not planner.choices(name)]
-        record.note, record.needs, record.is_stuck = (
-            "No valid arguments were found.",
-            lacking or planner.needed,
-            True,
-        )
 
 
 def _mentions(refused: Attempt, name: str) -> bool:

@@ -22,6 +22,8 @@ _MOST_TEXT = 20_000
 _IDENTIFYING = frozenset({"id", "name", "number", "key", "slug", "title"})
 # Keys such as `items`, under which the things are those that the tool is named for.
 _HOLDERS = frozenset({"item", "result", "data", "row", "value", "record", "entry", "content"})
+_CELLS: Words = ("", "item")
+"""The key of what is in a list of lists, which no parameter is named for."""
 _IN_TEXT: dict[Words, re.Pattern[str]] = {
     ("path",): re.compile(
         r"^(?:/|[A-Za-z]:\\)[^\n:*?]{1,300}$|^[\w./\\-]{1,300}\.[A-Za-z]\w{1,4}$", re.MULTILINE
@@ -58,8 +60,13 @@ class Seen:
         if depth > _DEEPEST or len(self._values) > _MOST_NAMES:
             return
         if isinstance(value, list):
+            # Bare items under no telling key, as from `list_tables`, are what the tool is named for.
+            is_bare = not key or key[-1] in _HOLDERS
             for item in value[:_MOST_PARTS]:
-                self._walk(item, owner, key, depth + 1)
+                is_subject = is_bare and isinstance(item, str | int) and key != _CELLS
+                self._walk(
+                    item, owner, _CELLS if isinstance(item, list) else owner if is_subject else key, depth + 1
+                )
         elif isinstance(value, dict):
             owner = key if key and key[-1] not in _HOLDERS else owner
             for name, item in islice(value.items(), _MOST_PARTS):
@@ -67,7 +74,7 @@ class Seen:
                     self._take_text(name)
                     self._walk(item, owner, singular_words(name), depth + 1)
         elif value not in self._invented:
-            _keep(self._values[owner, key if key and key[-1] not in _HOLDERS else owner], value)
+            _keep(self._values[owner, key], value)
             self._take_text(value)
 
     def _take_text(self, text: Json) -> None:
@@ -76,8 +83,8 @@ class Seen:
                 _keep(self._hints[name], found)
 
     def named_for(self, tool: str, parameter: str) -> Iterator[Json]:
-        """Values whose place says that they are this parameter's, as `issues[].number` is `issue_number`'s."""
-        wanted = singular_words(parameter)
+        """Values whose place names the parameter, as `issues[].number` names `issue_number`."""
+        wanted = singular_words(parameter) or (parameter,)
         if len(wanted) == 1 and wanted[0] in _IDENTIFYING:
             wanted = (*_subject(tool)[-1:], *wanted)
         for (owner, key), values in self._values.items():
@@ -93,9 +100,9 @@ class Seen:
         for name in (wanted, *endings):
             yield from self._hints.get(name, ())
         for (owner, key), values in self._values.items():
-            if key[-1:] in endings or (owner[-1:] == (last,) and _IDENTIFYING.issuperset(key)):
-                yield from values
-            elif last in _IDENTIFYING and key == wanted[:-1]:
+            identifies_it = owner[-1:] == (last,) and len(key) == 1 and key[0] in _IDENTIFYING
+            is_identified = last in _IDENTIFYING and key and key == wanted[:-1]
+            if key[-1:] in endings or identifies_it or is_identified:
                 yield from values
 
 

@@ -7,13 +7,13 @@ from statistics import median
 from mcp_notebook.display.code import python_call
 from mcp_notebook.display.html import View, code, code_block, escape, heading, joined, remark, text_table
 from mcp_notebook.display.verdicts import marked
-from mcp_notebook.errors import SchemaError
 from mcp_notebook.masking import clip, printable
 from mcp_notebook.probing.given import how_to_give
 from mcp_notebook.probing.plans import Plan
 from mcp_notebook.probing.prober import Prober
 from mcp_notebook.probing.records import Attempt, ToolRecord
 from mcp_notebook.schema.outline import outline
+from mcp_notebook.schema.reader import Malformed
 from mcp_notebook.schema.schema import Schema
 from mcp_notebook.session.retest import NOT_READ_ONLY
 from mcp_notebook.text.doors import option
@@ -46,7 +46,7 @@ def result_outline(record: ToolRecord) -> str | None:
     """Such as `{issues: object[], total: integer}`."""
     try:
         shape = Schema(record.result_schema).shape
-    except SchemaError:
+    except Malformed:  # there was no result, or it has too many keys for a schema
         return None
     is_list = shape.kinds == {"array"}
     inner = shape.at_index(0) if is_list else shape
@@ -74,7 +74,8 @@ def probe_view(prober: Prober) -> View:
         views.append(_table(tried, len({record.catalog for record in records}) > 1))
     views += [_finding(record, each) for record in records for each in record.findings]
     views += [_need(record) for record in records if record.outcome == "needs input"]
-    return joined([*views, View("", " "), *map(remark, _remarks(prober))])
+    remarks = joined(map(remark, _remarks(prober)))
+    return joined([*views, View(f'<div style="margin-top:.8em">{remarks.html}</div>', f"\n{remarks.text}")])
 
 
 def _headline(prober: Prober) -> str:

@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from mcp_notebook.results.parsers import NOT_JSON, Parser, json_in, parse_text, parser_source
+from mcp_notebook.schema.keywords import WRAPPER_KEY
 from mcp_notebook.schema.schema import Schema
 from mcp_notebook.text.values import Json, JsonObject
 
@@ -42,7 +43,9 @@ def decode(raw: JsonObject, output: Schema | None = None, parser: Parser | None 
 def _from_structured(data: Json, raw: JsonObject, output: Schema | None) -> Decoded:
     if isinstance(data, dict) and len(data) == 1:
         [(key, inner)] = data.items()
-        is_wrapper = key == "result" or (isinstance(inner, str) and blocks_in(raw) and inner == text_in(raw))
+        is_wrapper = key == WRAPPER_KEY or (
+            isinstance(inner, str) and blocks_in(raw) and inner == text_in(raw)
+        )
         if is_wrapper and (output is None or output.shape.names.keys() <= {key}):
             within = json_in(inner) if isinstance(inner, str) else None
             return Decoded(data, within if isinstance(within, dict | list) else inner, "structured", key)

@@ -25,6 +25,8 @@ from mcp_notebook.text.values import Json, JsonObject
 
 Data = TypeVar("Data", covariant=True, default=Any)
 Value = TypeVar("Value", covariant=True, default=Any)
+Keys = TypeVar("Keys", covariant=True, default=Any)
+"""The type of `result[…]`, as a function of the key."""
 
 
 class Reply(Generic[Data, Value]):

@@ -47,6 +47,9 @@ BOOKKEEPING = IDENTIFIERS | {
 
 CONSTRAINTS = TYPING | MEMBERS | ITEMS | COMBINING | LIMITS | set(BEYOND_TYPES)
 
+WRAPPER_KEY = "result"
+"""The one property of an output schema that is an object only because the protocol wanted one."""
+
 
 def says_something(keyword: str, value: object) -> bool:
     """Whether a keyword that is beyond types can refuse any value. Every key is a string, for example."""

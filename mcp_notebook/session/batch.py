@@ -12,7 +12,7 @@ from mcp_notebook.results import tables
 from mcp_notebook.results.dataframe import data_frame, frame_of, warn
 from mcp_notebook.results.parsers import distinct_columns
 from mcp_notebook.results.paths import keys_of
-from mcp_notebook.results.reply import Data, Value, payload, value_shape
+from mcp_notebook.results.reply import Data, Keys, Value, payload, value_shape
 from mcp_notebook.results.tables import Table
 from mcp_notebook.session.batch_rows import Rows, arguments_in, as_frame, concatenated, copied, taken
 from mcp_notebook.session.result import Result
@@ -21,7 +21,7 @@ from mcp_notebook.text.phrases import counted
 from mcp_notebook.text.values import JsonObject
 
 
-class Batch(Sequence[Result[Data, Value] | McpNotebookError], Generic[Data, Value]):
+class Batch(Sequence[Result[Data, Value, Keys] | McpNotebookError], Generic[Data, Value, Keys]):
     """Each row's `Result` or error, in the order of the rows. It cannot change, so they stay together."""
 
     earlier: Batch | None = None
@@ -29,7 +29,7 @@ class Batch(Sequence[Result[Data, Value] | McpNotebookError], Generic[Data, Valu
 
     def __init__(
         self,
-        outcomes: Iterable[Result[Data, Value] | McpNotebookError],
+        outcomes: Iterable[Result[Data, Value, Keys] | McpNotebookError],
         rows: Rows,
         labels: Sequence[int] = (),
     ) -> None:
@@ -41,24 +41,24 @@ class Batch(Sequence[Result[Data, Value] | McpNotebookError], Generic[Data, Valu
     def __len__(self) -> int:
         return len(self._outcomes)
 
-    def __iter__(self) -> Iterator[Result[Data, Value] | McpNotebookError]:
+    def __iter__(self) -> Iterator[Result[Data, Value, Keys] | McpNotebookError]:
         return iter(self._outcomes)
 
     @overload
-    def __getitem__(self, index: int) -> Result[Data, Value] | McpNotebookError: ...
+    def __getitem__(self, index: int) -> Result[Data, Value, Keys] | McpNotebookError: ...
     @overload
-    def __getitem__(self, index: slice) -> Batch[Data, Value]: ...
+    def __getitem__(self, index: slice) -> Batch[Data, Value, Keys]: ...
     def __getitem__(self, index: int | slice) -> object:
         return self._part(range(len(self))[index]) if isinstance(index, slice) else self._outcomes[index]
 
-    def __add__(self, other: Batch[Data, Value]) -> Batch[Data, Value]:
+    def __add__(self, other: Batch[Data, Value, Keys]) -> Batch[Data, Value, Keys]:
         if not isinstance(other, Batch):
             return NotImplemented
         labels = [*self._labels, *other._labels]
         are_parts = len(set(labels)) == len(labels)  # of one batch
         return Batch((*self, *other), concatenated(self._rows, other._rows), labels if are_parts else ())
 
-    def __radd__(self, other: object) -> Batch[Data, Value]:
+    def __radd__(self, other: object) -> Batch[Data, Value, Keys]:
         """For `sum(batches)` and `sum(batches, [])`."""
         return self if other in (0, []) else NotImplemented
 
@@ -73,19 +73,19 @@ class Batch(Sequence[Result[Data, Value] | McpNotebookError], Generic[Data, Valu
         return copied(self._rows)
 
     @property
-    def succeeded(self) -> Batch[Data, Value]:
+    def succeeded(self) -> Batch[Data, Value, Keys]:
         """The results, as a batch of their own."""
         return self._part([at for at, outcome in enumerate(self) if isinstance(outcome, Result)])
 
     @property
-    def failed(self) -> Batch[Data, Value]:
+    def failed(self) -> Batch[Data, Value, Keys]:
         """The errors, as a batch of their own. `tool.map(batch.failed.rows)` tries those rows again."""
         return self._part(self._failures())
 
     def _failures(self) -> list[int]:
         return [at for at, outcome in enumerate(self) if not isinstance(outcome, Result)]
 
-    def _part(self, places: Sequence[int]) -> Batch[Data, Value]:
+    def _part(self, places: Sequence[int]) -> Batch[Data, Value, Keys]:
         labels = [self._labels[at] for at in places]
         return Batch((self._outcomes[at] for at in places), taken(self._rows, places), labels)
 

@@ -9,7 +9,7 @@ from mcp_notebook.masking import clip, printable
 from mcp_notebook.results.dataframe import frame_of, warn
 from mcp_notebook.results.paging import ADVICE, NEXT_FIELDS, PageArgument, Paginator, with_value
 from mcp_notebook.results.paths import MISSING, dotted, find, keys_of
-from mcp_notebook.results.reply import Data, Value, is_structured, json_value, value_shape
+from mcp_notebook.results.reply import Data, Keys, Value, is_structured, json_value, value_shape
 from mcp_notebook.results.rows import is_record
 from mcp_notebook.results.signals import (
     INCOMPLETE,
@@ -58,7 +58,7 @@ def _ids_in(rows: Json) -> list[Json]:
     return [row["id"] for row in rows] if has_ids else []
 
 
-class Pages(Generic[Data, Value]):
+class Pages(Generic[Data, Value, Keys]):
     """Each page's `Result`. A page is fetched when it is first needed, and then kept.
 
     So a second pass repeats no call, and one that follows an error or an interrupt goes on from there.
@@ -67,7 +67,7 @@ class Pages(Generic[Data, Value]):
     def __init__(
         self,
         name: str,
-        call: Callable[[JsonObject], Result[Data, Value]],
+        call: Callable[[JsonObject], Result[Data, Value, Keys]],
         given: JsonObject,
         candidates: Sequence[PageArgument],
         *,
@@ -78,7 +78,7 @@ class Pages(Generic[Data, Value]):
         self._given = given
         self._candidates = candidates
         self._is_known_to_page = is_known_to_page
-        self._read: list[Result[Data, Value]] = []
+        self._read: list[Result[Data, Value, Keys]] = []
         self._paginator: Paginator | None = None
         self._asked: list[Json] = []
         """The cursor, offset or number of each page after the first."""
@@ -88,7 +88,7 @@ class Pages(Generic[Data, Value]):
         self._repeats = _Repeats()
         self._end: _End | None = None
 
-    def __iter__(self) -> Iterator[Result[Data, Value]]:
+    def __iter__(self) -> Iterator[Result[Data, Value, Keys]]:
         at = 0
         while at < len(self._read) or not self._end:
             if at < len(self._read):
@@ -148,13 +148,13 @@ class Pages(Generic[Data, Value]):
         except _End as end:
             self._end = _End(end.doubt or self._shortfall(self._paginator))
 
-    def _start(self, first: Result[Data, Value], key: str | None) -> None:
+    def _start(self, first: Result[Data, Value, Keys], key: str | None) -> None:
         self._paginator = Paginator.of(self._candidates, self._given, first, key)
         self._read, self._asked, self._digests, self._counts, self._end = [], [], set(), [], None
         self._repeats = _Repeats()
         self._take(self._paginator, first, None)
 
-    def _take(self, paginator: Paginator, page: Result[Data, Value], asked: Json) -> None:
+    def _take(self, paginator: Paginator, page: Result[Data, Value, Keys], asked: Json) -> None:
         """Keep the page, unless it shows that the pages have ended."""
         argument, value = paginator.argument, json_value(page)
         if self._read and value and isinstance(value, str) and not isinstance(self._read[0].value, str):

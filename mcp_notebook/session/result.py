@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, ItemsView, Iterator, KeysView, Mapping, ValuesView
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic
 
 from mcp_notebook.display.replies import reply_view
 from mcp_notebook.errors import UnknownName
@@ -11,7 +11,7 @@ from mcp_notebook.results.dataframe import frame_of, warn
 from mcp_notebook.results.decoding import text_of
 from mcp_notebook.results.parsers import Parser
 from mcp_notebook.results.paths import dotted, key_in, keys_of, spelt_key
-from mcp_notebook.results.reply import Data, Reply, Value
+from mcp_notebook.results.reply import Data, Keys, Reply, Value
 from mcp_notebook.results.rows import rival_of
 from mcp_notebook.results.tables import missing_rows, rows_path, table_at
 from mcp_notebook.schema.schema import Schema
@@ -19,7 +19,7 @@ from mcp_notebook.text.conversion import Convertible
 from mcp_notebook.text.values import Json, JsonObject
 
 
-class Result(Reply[Data, Value], Convertible):
+class Result(Reply[Data, Value], Convertible, Generic[Data, Value, Keys]):
     """A tool's answer. `[…]`, `len`, a loop, `in` and `==` all see its `.value`."""
 
     _is_page = False
@@ -49,7 +49,7 @@ class Result(Reply[Data, Value], Convertible):
             raise UnknownName("The result is not an object, so it has no keys. See .value or .text.")
         return self.value
 
-    def __getitem__(self, key: str | int | slice) -> Any:
+    def _item(self, key: str | int | slice) -> Any:
         """A key may be spelt as on the wire, in camelCase or in snake_case."""
         value = self._as_json()
         if not isinstance(key, str):
@@ -58,9 +58,17 @@ class Result(Reply[Data, Value], Convertible):
             raise UnknownName(f"The result is already out of its wrapper. Use .value, or .data[{key!r}].")
         return value[key_in(value, key)]
 
+    if TYPE_CHECKING:  # a TypedDict's keys cannot be named generically, so a generated module lists them
+
+        @property
+        def __getitem__(self) -> Keys: ...
+
+    else:
+        __getitem__ = _item
+
     def get(self, key: str, default: Any = None) -> Any:
         try:
-            return self[key]
+            return self._item(key)
         except UnknownName:
             return default
 
@@ -138,7 +146,7 @@ class Result(Reply[Data, Value], Convertible):
 
 
 @Mapping.register
-class ObjectResult(Result[Data, Value]):
+class ObjectResult(Result[Data, Value, Keys]):
     """A result that is an object."""
 
     if not TYPE_CHECKING:  # or a checker would pass any attribute

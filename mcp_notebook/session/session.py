@@ -3,7 +3,6 @@
 import asyncio
 import os
 import threading
-from collections import defaultdict
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -19,8 +18,7 @@ from mcp_notebook.client.request_context import NOBODY, CallHandler
 from mcp_notebook.client.settings import ServerSettings
 from mcp_notebook.client.waiting import Mailbox, wait, wait_async
 from mcp_notebook.errors import UsageError
-from mcp_notebook.results.inference import with_shown_types
-from mcp_notebook.results.reply import Reply, is_error
+from mcp_notebook.results.reply import Reply
 from mcp_notebook.session import calls
 from mcp_notebook.session.batch import InterruptedBatches
 from mcp_notebook.session.calls import DEFAULT_OPTIONS, CallOptions
@@ -32,6 +30,7 @@ from mcp_notebook.session.server import Server
 from mcp_notebook.session.settings import McpNotebook
 from mcp_notebook.snapshots.calls import RecordedCall
 from mcp_notebook.snapshots.replay import SavedConnection
+from mcp_notebook.snapshots.samples import replies_in
 from mcp_notebook.targets.cache import TypeCache
 
 REPLAY_VARIABLE = "MCP_NOTEBOOK_REPLAY"
@@ -229,21 +228,7 @@ class Session:
         """Each tool's successful results, read with the last `parse=` that it was called with."""
         made = [call for call in self.history.calls() if call.connection == server.number]
         parsers = {call.name: call.parse for call in made if call.parse}
-        tools, replies = server.catalog.tools, defaultdict[str, list[Reply]](list)
-        for call in self.recorded_calls(server):
-            if (
-                call.kind == "tool"
-                and call.name in tools
-                and call.result is not None
-                and not call.is_rejected
-            ):
-                reply = Reply(call.result, output=tools[call.name].output, parser=parsers.get(call.name))
-                replies[call.name] += [] if is_error(reply) else [reply]
-        return replies
-
-    def inferred_catalog(self, server: Server) -> Catalog:
-        """The server's tools, with result types inferred from its recorded results."""
-        return with_shown_types(server.catalog, self.recorded_replies(server))
+        return replies_in(self.recorded_calls(server), server.catalog, parsers)
 
 
 def _is_replayable(call: Call) -> bool:

@@ -18,7 +18,7 @@ from mcp_notebook.display.replies import reason_of
 from mcp_notebook.errors import CallTimeout, ToolError
 from mcp_notebook.masking import printable
 from mcp_notebook.results.dataframe import warn
-from mcp_notebook.results.reply import Data, Value, is_error
+from mcp_notebook.results.reply import Data, Keys, Value, is_error
 from mcp_notebook.session.answering import answered_by
 from mcp_notebook.session.result import Result
 from mcp_notebook.session.server import Server
@@ -28,7 +28,7 @@ NO_DEADLINE = 365 * 24 * 3600.0
 """Only a wait for a task has a time-out. The task itself has none."""
 
 
-class Task(Generic[Data, Value]):
+class Task(Generic[Data, Value, Keys]):
     """It has `.id`, `.status`, `.result(timeout)` and `.cancel()`. Its questions wait for `.result()`."""
 
     def __init__(
@@ -36,7 +36,7 @@ class Task(Generic[Data, Value]):
         session: Session,
         server: Server,
         name: str,
-        work: Callable[[CallHandler, TaskWatch], Awaitable[Result[Data, Value]]],
+        work: Callable[[CallHandler, TaskWatch], Awaitable[Result[Data, Value, Keys]]],
     ) -> None:
         self._session = session
         self._timeout = server.settings.timeout
@@ -44,10 +44,10 @@ class Task(Generic[Data, Value]):
         self._watch = TaskWatch()
         self._relay = _Relay()
 
-        async def run() -> Result[Data, Value]:
+        async def run() -> Result[Data, Value, Keys]:
             return await work(self._relay, self._watch)
 
-        async def start(_: CallHandler) -> asyncio.Future[Result[Data, Value]]:
+        async def start(_: CallHandler) -> asyncio.Future[Result[Data, Value, Keys]]:
             running = keep(asyncio.create_task(run()))
             running.add_done_callback(lambda _: self._watch.is_known.set())
             running.add_done_callback(lambda done: done.cancelled() or done.exception())  # or asyncio logs it
@@ -74,7 +74,7 @@ class Task(Generic[Data, Value]):
             return "failed" if self._running.exception() else "completed"
         return "input_required" if self._relay.questions else "working"
 
-    def result(self, timeout: float | None = None) -> Result[Data, Value]:
+    def result(self, timeout: float | None = None) -> Result[Data, Value, Keys]:
         """Wait for it, with its progress and its questions. It goes on after a time-out or an interrupt."""
         self._wait_for(lambda: asyncio.wait([self._running]), timeout)
         if self._running.cancelled():

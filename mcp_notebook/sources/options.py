@@ -62,6 +62,7 @@ class ConnectOptions:
     exclude: Sequence[str] = ()
     record: AnyPath | None = None
     resume: bool = False
+    infer_from: AnyPath | None = None
     restart: bool = False
     on_question: Callable[[Elicitation], Mapping[str, Any] | None] | None = None
 
@@ -99,8 +100,15 @@ class ConnectOptions:
 
     def replay_settings(self, name: str, recording: Path) -> ServerSettings:
         return ServerSettings(
-            name, recording, include=tuple(self.include) or None, exclude=tuple(self.exclude)
+            name,
+            recording,
+            include=tuple(self.include) or None,
+            exclude=tuple(self.exclude),
+            infer_from=self._samples(),
         )
+
+    def _samples(self) -> Path | None:
+        return usable_path(self.infer_from).absolute() if self.infer_from else None
 
     def check_suits_config(self) -> None:
         self.refuse((*FOR_A_COMMAND, "headers"), "cannot be used with a config. Put it in the config.")
@@ -118,6 +126,7 @@ class ConnectOptions:
             roots=root_folders(self.roots),
             record=self.recording,
             resume=self.resume,
+            infer_from=self._samples(),
         )
 
     def url(self, address: str) -> Url:

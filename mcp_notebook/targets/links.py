@@ -1,11 +1,12 @@
 """The properties and named types of one tool, by which its panes are linked."""
 
 from collections.abc import Container, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, NotRequired, TypeAlias
 
 from typing_extensions import TypedDict
 
 from mcp_notebook.schema.properties import Properties
+from mcp_notebook.targets.counterexamples import counterexample
 from mcp_notebook.targets.openapi.document import Document
 from mcp_notebook.targets.openapi.notes import Note as MappingNote
 from mcp_notebook.text.values import steps_of
@@ -15,6 +16,7 @@ Span: TypeAlias = tuple[int, int]
 
 _STEP_NAMES = {"items": "[]", "x-restItems": "[]", "additionalProperties": ".*"}
 _LOST_IN = {"typescript": "not in the type", "both": "not in OpenAPI or the type", None: None}
+_NEVER_REFUSED = ("format", "unknown-keyword")
 _RENAMING_RULES = ("camel-case", "wire-name")
 
 
@@ -32,6 +34,8 @@ class Note(TypedDict):
     rule: str
     sentence: str
     loss: str | None
+    counterexample: NotRequired[str | None]
+    """A value that the type accepts and the schema refuses."""
 
 
 class Linked(NamedTuple):
@@ -56,6 +60,7 @@ def nearest(pointer: str, known: Container[str]) -> str | None:
 class Links:
     def __init__(self, document: Document) -> None:
         [operation] = document.operations
+        self._tool = operation.tool
         grouped: dict[tuple[str, str], list[MappingNote]] = {}
         for note in document.notes(operation):
             side = steps_of(note.schema_pointer)[0]  # one definition may serve the input and the output
@@ -79,11 +84,17 @@ class Links:
                 rule=note.rule.name,
                 sentence=note.sentence,
                 loss=_LOST_IN[note.rule.loss],
+                counterexample=self.counterexample(note),
             )
             for at, notes in enumerate(self.notes)
             for note in notes
             if properties == "camel" or note.rule.name not in _RENAMING_RULES
         ]
+
+    def counterexample(self, note: MappingNote) -> str | None:
+        if note.rule.loss is None or note.rule.name in _NEVER_REFUSED:
+            return None
+        return counterexample(self._tool, note.schema_pointer, next(iter(note.details), note.rule.name))
 
     def around(self, pointer: str) -> int:
         """The link that a pointer into the tool's definition belongs to."""

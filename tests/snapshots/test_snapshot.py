@@ -6,10 +6,9 @@ import pytest
 
 import mcp_notebook
 from mcp_notebook import CallTimeout, ConnectError, ToolError, connect, servers, tools
-from mcp_notebook.api.default import session
 from mcp_notebook.errors import UsageError
 from mcp_notebook.snapshots import snapshot
-from tests.support.tools import ROOT, module_of, unruly
+from tests.support.tools import ROOT, unruly
 
 FORMAT_1 = ROOT / "tests/samples/snapshot-format-1.json"
 FORMAT_2 = ROOT / "tests/samples/snapshot-format-2.json"
@@ -156,7 +155,7 @@ def test_a_result_type_is_inferred_only_on_request_and_says_so():
     tools.u.echo(a=1)
     tools.u.echo(a=2, b="x")
     assert "export type UEchoResult = unknown;" in tools.u.echo.typescript
-    inferred = module_of(session.inferred_catalog(session.find("u"))).declarations
+    inferred = mcp_notebook.declarations("u", infer=True)
     assert "// UEchoResult is inferred from 2 results" in inferred
     assert (
         "export interface UEchoResult {\n    /** @integer */\n    a: number;\n    b?: string;\n}" in inferred

@@ -66,7 +66,14 @@ _BY_DESCRIPTION = {"query": ("sql", "SELECT 1"), "pattern": ("glob", "*")}
 
 _INTRODUCTION = re.compile(r"e\.g\.|example|such as|one of|either|whether|accepts|\blike\b", re.IGNORECASE)
 _QUOTED = re.compile(r"""(?<!\w)(['"`])([^\s'"`][^'"`\n]{0,59})\1(?!\w)""")
-_ADDRESS = re.compile(r"(?:://|@)([^/?#\s]*)|^(localhost|[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|io|dev|\d+))\b")
+_HOST = re.compile(
+    r"""
+      (?<=://) [^/?#\s]*
+    | (?<=@) [\w.-]+ \. [a-z]+
+    | \b (?: localhost | \d{1,3} (?:\.\d{1,3}){3} | [\w.-]{1,253} \. (?:com|org|net|io|dev) ) \b
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 def is_address(variant: Variant, name: str) -> bool:
@@ -92,7 +99,7 @@ def strings_for(variant: Variant, name: str, description: str, context: str, see
         yield from (text.ljust(shortest, "x")[:longest] for text in usual[-1:])
     for pattern in variant.every("pattern"):
         for text in strings_matching(pattern, shortest, seed):
-            moved = _ADDRESS.sub(lambda found: found[0].removesuffix(found[1] or found[2] or "") + HOST, text)
+            moved = _HOST.sub(HOST, text)
             if HOST in moved or not is_address(variant, name):
                 yield moved
 
@@ -102,7 +109,7 @@ def _usual(variant: Variant, name: str, description: str, context: str) -> Itera
         yield _FORMATS[variant.limits["format"]]
     if introduction := _INTRODUCTION.search(description):
         quoted = (found[2] for found in _QUOTED.finditer(description, introduction.end()))
-        yield from (text for text in quoted if not _ADDRESS.search(text))
+        yield from (text for text in quoted if not _HOST.search(text))
     last = "".join(singular_words(name)[-1:])
     if last in _BY_DESCRIPTION and _BY_DESCRIPTION[last][0] in (description or context).lower():
         yield _BY_DESCRIPTION[last][1]

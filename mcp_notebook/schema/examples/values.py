@@ -10,8 +10,8 @@ from mcp_notebook.errors import SchemaError
 from mcp_notebook.schema.examples.patterns import strings_matching
 from mcp_notebook.schema.examples.strings import strings_for
 from mcp_notebook.schema.shape import Shape, Variant
-from mcp_notebook.text.words import singular_words
 from mcp_notebook.text.values import Json, JsonObject, brief, identity
+from mcp_notebook.text.words import singular_words
 
 MOST_ITEMS = 1_000
 _MOST_TRIES = 3_000
@@ -104,7 +104,8 @@ class Examples:
                 yield from strings_for(variant, name, description, self._context, self._seed)
                 yield from (f"example {number}" for number in range(2, 6) if not variant.limits.get("format"))
             case _:
-                yield from ("example", 1, True, {}, [], None)
+                yield from strings_for(variant, name, description, self._context, self._seed)
+                yield from (1, True, {}, [], None)
 
     def _arrays(self, variant: Variant, name: str) -> Iterator[list[Json]]:
         fewest = variant.limits.get("minItems", 0)

@@ -25,6 +25,8 @@ class Note:
     schema_pointer: str
     """Into the tool's definition, as in `/inputSchema/properties/title`."""
     openapi_pointer: str
+    details: tuple[str, ...]
+    """What the rule found, such as the keyword of a limit."""
 
 
 def locate(applied: list[AppliedRule], field: str, places: dict[int, str], root: str) -> list[Note]:
@@ -43,6 +45,7 @@ def locate(applied: list[AppliedRule], field: str, places: dict[int, str], root:
             RULES[use.rule].sentence.format(*use.details),
             f"/{field}{use.pointer}",
             place_of(use),
+            tuple(map(str, use.details)),
         )
         for use in applied
     )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.schema.shape import Field
 from mcp_notebook.targets.python.declarations import Block, Key, Printer
+from mcp_notebook.targets.python.results import ResultType
 from mcp_notebook.targets.python.source import INDENT, SOFT_SPACE, WIDTH, docstring, is_plain_name, wrapped
 from mcp_notebook.targets.type_graph import Declaration, Record, ToolTypes, Type, TypeGraph
 from mcp_notebook.text.names import camel_property, snake
@@ -57,15 +58,14 @@ def _records(declaration: Declaration) -> Iterable[Record]:
 
 
 class ToolProtocols:
-    """Three statements for a tool: its optional keywords, its calls, and the tool that has those calls."""
+    """The statements for a tool: its result's keys, its optional keywords, its calls, and itself."""
 
     def __init__(self, types: ToolTypes, graph: TypeGraph, printer: Printer) -> None:
         self._tool = types.operation.tool
         self._printer = printer
         self._params = types.params.name
-        self._data = types.result.name if types.result and not self._tool.needs_parser else "Any"
-        if self._tool.has_only_shown_type:  # an inferred type describes `.value`
-            self._data = f"Any, {self._data}"
+        self._result = ResultType(types, graph, printer)
+        self._data = self._result.arguments
         self._keywords = keywords_of(types)
         self._required = [keyword for keyword in self._keywords if keyword.field.required]
         self._optional = [keyword for keyword in self._keywords if not keyword.field.required]
@@ -83,7 +83,7 @@ class ToolProtocols:
         if self._options_name:
             keys = [Key(s, self._annotations[k.field.name]) for k in self._optional for s in k.spellings]
             found.insert(0, self._printer.typed_dict(self._options_name, keys, (), other=None, total=False))
-        return found
+        return [*self._result.blocks, *found]
 
     def _free(self, name: str) -> str:
         return self._free(f"_{name}") if name in self._spelt else name

@@ -11,7 +11,7 @@ from mcp_notebook.targets.target import Target
 
 def _write_linked(types: TypeCache, tool: Selection, properties: Properties, links: Links) -> Linked:
     module = PythonModule(types.document([tool]))
-    rules = [(at, note.rule.name) for at, notes in enumerate(links.notes) for note in notes]
+    rules = {(at, note.rule.name): note for at, notes in enumerate(links.notes) for note in notes}
     notes = [
         Note(
             link=at,
@@ -19,8 +19,9 @@ def _write_linked(types: TypeCache, tool: Selection, properties: Properties, lin
             rule=name,
             sentence=PYTHON_RULES[name].sentence,
             loss="not in the type" if PYTHON_RULES[name].is_lost else None,
+            counterexample=links.counterexample(note) if PYTHON_RULES[name].is_lost else None,
         )
-        for at, name in dict.fromkeys(rules)
+        for (at, name), note in rules.items()
     ]
     return Linked(module.text, spans_of(links.schema_pointers, module.lines), notes)
 

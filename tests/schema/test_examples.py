@@ -1,0 +1,137 @@
+import json
+import subprocess
+import sys
+
+import jsonschema_rs
+import pytest
+
+from mcp_notebook import SchemaError, connect, tools
+from mcp_notebook.schema.examples.edges import counterexamples, edges_of
+from mcp_notebook.schema.schema import Schema
+
+STRING, INTEGER = {"type": "string"}, {"type": "integer"}
+
+
+@pytest.fixture
+def example(tmp_path):
+    """The example for a tool whose one parameter has this schema."""
+
+    def of(schema, name="value"):
+        arguments = {"type": "object", "properties": {name: schema}, "required": [name]}
+        (tmp_path / "s.json").write_text(json.dumps([{"name": "t", "inputSchema": arguments}]))
+        connect("s", tmp_path / "s.json")
+        return tools.s.t.example()[name]
+
+    return of
+
+
+@pytest.mark.parametrize(
+    ("name", "schema", "expected"),
+    [
+        ("value", STRING | {"examples": [7, "Crash"], "default": "x"}, "Crash"),
+        ("value", INTEGER | {"default": 30}, 30),
+        ("value", INTEGER | {"default": 0, "minimum": 5}, 5),
+        ("value", {"enum": ["open", "closed"]}, "open"),
+        ("value", {"type": ["null", "string"], "default": None}, "example"),
+        ("value", STRING | {"format": "date"}, "2025-01-15"),
+        ("value", STRING | {"description": "The key, e.g. 'PROJ-1'."}, "PROJ-1"),
+        ("value", STRING | {"format": "uri"}, "https://example.invalid/"),
+        ("site", STRING | {"description": "Such as 'https://example.com'."}, "example"),
+        ("image_urls", {"type": "array", "items": STRING}, ["https://example.invalid/"]),
+        ("replyEmail", STRING, "ada@example.invalid"),
+        ("limit", INTEGER | {"maximum": 100}, 10),
+        ("value", INTEGER | {"exclusiveMinimum": 10, "multipleOf": 5}, 15),
+    ],
+)
+def test_an_example_is_what_a_person_might_give(example, name, schema, expected):
+    assert example(schema, name) == expected
+
+
+def having(*required, **properties):
+    return {"type": "object", "properties": properties, "required": list(required)}
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        STRING | {"pattern": r"^[A-Z]{2,4}-\d+$"},
+        STRING | {"pattern": r"^\p{L}+$", "minLength": 20},
+        STRING | {"pattern": r"^(?<year>\d{4})/[^/]+$"},
+        STRING | {"pattern": r"^v?\d+\.\d+@\w+$"},
+        STRING | {"minLength": 12, "maxLength": 12},
+        {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 0.0001},
+        INTEGER | {"maximum": -3, "multipleOf": 7},
+        INTEGER | {"not": {"enum": [1, 2]}},
+        {"type": "array", "items": INTEGER, "minItems": 4, "uniqueItems": True},
+        {"type": "array", "prefixItems": [STRING, INTEGER], "items": False, "minItems": 2},
+        {"type": "array", "items": INTEGER, "contains": {"const": 9}},
+        {"type": "object", "minProperties": 1, "propertyNames": {"pattern": "^x-"}},
+        having("a", a=STRING, b=INTEGER) | {"dependentRequired": {"a": ["b"]}},
+        having("a", a={"const": 1}, b=STRING) | {"if": {"required": ["a"]}, "then": {"required": ["b"]}},
+        having(a=STRING, b=STRING) | {"oneOf": [{"required": ["a"]}, {"required": ["b"]}]},
+        {"$id": "urn:tree", **having("children", children={"type": "array", "items": {"$ref": "urn:tree"}})},
+    ],
+)
+def test_a_hard_schema_gets_a_valid_example(example, schema):
+    assert jsonschema_rs.is_valid(schema, example(schema))
+
+
+@pytest.mark.parametrize(
+    ("schema", "message"),
+    [
+        (
+            having("code", code=STRING | {"pattern": "^a{9}$", "maxLength": 3}),
+            r"code \(at .*/code\).*maxLength: 3",
+        ),
+        (STRING | {"minLength": 10**9}, "minLength"),
+        (STRING | {"format": "uri", "pattern": r"^https://example\.com/$"}, "pattern"),
+        (False, "allows no value"),
+    ],
+)
+def test_the_error_names_the_part_that_has_no_example(example, schema, message):
+    with pytest.raises(SchemaError, match=f"t has no example.*{message}"):
+        example(schema)
+
+
+@pytest.mark.parametrize(
+    ("schema", "usual", "expected"),
+    [
+        (INTEGER | {"minimum": -2, "exclusiveMaximum": 9}, 1, [0, -2, 8]),
+        ({"type": ["string", "null"], "maxLength": 3}, "a", ["", "xxx", None]),
+        (STRING | {"format": "uri"}, "https://example.invalid/", []),
+        ({"type": "array", "items": INTEGER, "maxItems": 2}, [5], [[], [5, 5], [0]]),
+        (
+            having("a", a=STRING, b=INTEGER),
+            {"a": "x", "b": 1},
+            [{"a": "x"}, {"a": "", "b": 1}, {"a": "x", "b": 0}],
+        ),
+    ],
+)
+def test_edges_are_the_valid_values_at_the_limits(schema, usual, expected):
+    assert edges_of(Schema(schema).shape, "value", usual) == expected
+
+
+@pytest.mark.parametrize(
+    ("schema", "keyword", "expected"),
+    [
+        (INTEGER | {"minimum": 3}, "integer", 3.5),
+        (INTEGER | {"minimum": 3}, "minimum", 2),
+        (INTEGER | {"multipleOf": 5}, "multipleOf", 2),
+        (STRING | {"maxLength": 2}, "maxLength", "xxx"),
+        (STRING | {"pattern": "^[a-z]+$"}, "pattern", "?"),
+        ({"type": "array", "items": INTEGER, "uniqueItems": True}, "uniqueItems", [1, 1]),
+        (
+            having("a", a=INTEGER, b=INTEGER) | {"dependentRequired": {"a": ["b"]}},
+            "dependentRequired",
+            {"a": 1},
+        ),
+    ],
+)
+def test_a_counterexample_has_the_type_and_breaks_the_keyword(schema, keyword, expected):
+    assert next(counterexamples(Schema(schema).shape, keyword)) == expected
+
+
+def test_the_reference_page_has_an_example_call():
+    command = [sys.executable, "-m", "mcp_notebook", "docs", "--demo", "--tool", "getIssue"]
+    page = subprocess.run(command, capture_output=True, text=True, timeout=100, check=True).stdout
+    assert "### Example\n\n```python\ntools.demo.getIssue(issue_number=1)\n```" in page
