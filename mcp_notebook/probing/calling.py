@@ -6,7 +6,7 @@ import time
 
 from mcp_notebook.client.request_context import Answer, CallHandler, Elicitation
 from mcp_notebook.display.replies import reason_of, whole_text
-from mcp_notebook.errors import CallTimeout, ConnectionLost, McpNotebookError, ToolError
+from mcp_notebook.errors import CallTimeout, ConnectError, ConnectionLost, McpNotebookError, ToolError
 from mcp_notebook.probing.plans import Plan
 from mcp_notebook.probing.records import Attempt, Rule, ToolRecord
 from mcp_notebook.session.calls import CallOptions
@@ -31,12 +31,12 @@ class _Declining(CallHandler):
 async def attempt(
     session: Session, server: Server, record: ToolRecord, plan: Plan
 ) -> tuple[Attempt, Result | None]:
-    """Raises only if the call could not be sent."""
+    """Raises only if the server could not be reached."""
     handler, started = _Declining(), time.perf_counter()
     try:
         result = await session.call(server, record.tool, plan.arguments, handler, _AS_PLANNED)
     except McpNotebookError as error:
-        if error.did_not_run and not isinstance(error, ToolError):
+        if isinstance(error, ConnectError):
             raise
         said = reason_of(error.result) if isinstance(error, ToolError) and error.result else str(error)
         seconds = time.perf_counter() - started

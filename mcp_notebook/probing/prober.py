@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from mcp_notebook.catalog.selection import Selection, filter_matches, server_identifiers
@@ -56,6 +56,8 @@ class Prober:
         self._seen = {each.catalog.server: Seen() for each in selections}
         self._accepted: set[str] = set()
         """The keys of the given values that some tool has taken."""
+        self._unsettled: set[str] = set()
+        """The servers whose last call hung or ended the connection."""
         self.options = options
         self.calls = 0
         self.cut_short: str | None = None
@@ -178,8 +180,7 @@ class Prober:
         if not record.results:
             return
         usual = record.results[0].plan
-        untried = (plan for plan in planner.edges(usual) if not record.attempt_of(plan))
-        for plan in await asyncio.to_thread(lambda: list(islice(untried, MOST_EDGES))):
+        for plan in await asyncio.to_thread(lambda: list(islice(planner.edges(usual), MOST_EDGES))):
             made = await self._call(record, plan)
             if made.rule is None or made.was_asked or any(_is_alike(made, each) for each in record.findings):
                 continue
@@ -201,12 +202,18 @@ class Prober:
     async def _call(self, record: ToolRecord, plan: Plan) -> Attempt:
         """No call is made twice."""
         if earlier := record.attempt_of(plan):
-            return earlier
+            return replace(earlier, plan=plan)
         if self.calls >= self.options.max_calls:
             raise _CapReached
         self._show_progress(record, plan)
+        server = self._servers[record.catalog.server]
+        if server.name in self._unsettled:  # or starting again would count as this tool's time, or its fault
+            await server.refresh()
+            self._unsettled.remove(server.name)
         self.calls += 1
-        made, result = await attempt(self._session, self._servers[record.catalog.server], record, plan)
+        made, result = await attempt(self._session, server, record, plan)
+        if made.rule in ("hang", "crash"):
+            self._unsettled.add(server.name)
         if result is not None:
             await asyncio.to_thread(self._learn, record, plan, payload(result))
         record.attempts.append(made)
@@ -261,7 +268,7 @@ def _variations(planner: Planner, record: ToolRecord) -> list[Plan]:
 
 
 def _is_alike(one: Attempt, other: Attempt) -> bool:
-    is_same_place = one.plan.edge == other.plan.edge or one.rule == "output-schema"
+    is_same_place = other.plan.edge in (one.plan.edge, None) or one.rule == "output-schema"
     return is_same_place and (one.rule, one.message) == (other.rule, other.message)
 
 

@@ -1,6 +1,7 @@
 """What a probe has found so far: each call, each finding, and each tool's outcome."""
 
 from dataclasses import dataclass, field
+from itertools import dropwhile
 from typing import Literal, TypeAlias
 
 from mcp_notebook.catalog.catalog import Catalog
@@ -60,6 +61,12 @@ class ToolRecord:
     @property
     def results(self) -> list[Attempt]:
         return [attempt for attempt in self.attempts if attempt.has_result]
+
+    @property
+    def refusal(self) -> Attempt | None:
+        """A call that it refused though nothing in it was guessed, after it had answered another."""
+        later = dropwhile(lambda attempt: not attempt.has_result, self.attempts)
+        return next((a for a in later if a.rule == "error" and not (a.plan.guessed or a.plan.edge)), None)
 
     @property
     def fits_output_schema(self) -> bool | None:

@@ -74,6 +74,7 @@ def probe_view(prober: Prober) -> View:
         views.append(_table(tried, len({record.catalog for record in records}) > 1))
     views += [_finding(record, each) for record in records for each in record.findings]
     views += [_need(record) for record in records if record.outcome == "needs input"]
+    views += [_refusal(r, r.refusal) for r in records if r.outcome == "ok" and r.refusal]
     remarks = joined(map(remark, _remarks(prober)))
     return joined([*views, View(f'<div style="margin-top:.8em">{remarks.html}</div>', f"\n{remarks.text}")])
 
@@ -103,11 +104,19 @@ def _table(records: Sequence[ToolRecord], with_servers: bool) -> View:
             shape = clip(result_outline(record) or "", 90)
             row += [_figure(_duration(seconds)), _bar(seconds, slowest, "brand")]
             row += [_figure(f"{tokens:,}"), _bar(tokens, largest, "accent"), _figure(f"{size:,}")]
-            row += [_figure(_FITS[record.fits_output_schema]), View(f"<small>{escape(shape)}</small>", shape)]
+            row += [_figure(_FITS[record.fits_output_schema]), View(escape(shape), shape)]
         rows.append(row + [View("", "")] * (len(_HEADER) - len(row)))
-    cells = "".join(f"<div>{cell.html}</div>" for row in rows for cell in row)
-    columns = "repeat(4,max-content) 5em max-content 5em repeat(2,max-content) minmax(14em,1fr)"
-    layout = f"display:grid;grid-template-columns:{columns};gap:.25em .8em;align-items:center;overflow-x:auto"
+    # In HTML the result's shape has a line of its own, since a notebook is too narrow for it.
+    below = 'style="grid-column:2/-1;font-size:.85em;overflow-wrap:anywhere;margin-bottom:.3em"'
+    cells = "".join(
+        "".join(f"<div>{cell.html}</div>" for cell in row[:-1])
+        + f"<div {below}>{row[-1].html}</div>" * bool(number and row[-1].text)
+        for number, row in enumerate(rows)
+    )
+    bar = "minmax(1em,8em)"
+    columns = f"minmax(6em,max-content) repeat(3,max-content) {bar} max-content {bar} repeat(2,max-content)"
+    layout = f"display:grid;grid-template-columns:{columns};gap:.1em .8em;align-items:center"
+    layout += ";overflow-wrap:anywhere"
     return View(f'<div style="{layout}">{cells}</div>', text_table([[c.text for c in row] for row in rows]))
 
 
@@ -141,9 +150,16 @@ def _said(message: str) -> View:
 
 def _finding(record: ToolRecord, found: Attempt) -> View:
     edge = found.plan.edge
-    when = "" if edge is None else f" for this {edge}" if edge in found.plan.choices else f" without {edge}"
+    when = (
+        "" if edge is None else f" at a limit of {edge}" if edge in found.plan.choices else f" without {edge}"
+    )
     title = f"{record.tool.name} {_WHAT_HAPPENED[str(found.rule)]}{when}"
     return _entry("error", title, [_said(found.message), code_block(call_of(record, found.plan), "python")])
+
+
+def _refusal(record: ToolRecord, refused: Attempt) -> View:
+    lines = [_said(refused.message), code_block(call_of(record, refused.plan), "python")]
+    return _entry("neither", f"{record.tool.name} works, but refused this call", lines)
 
 
 def _need(record: ToolRecord) -> View:

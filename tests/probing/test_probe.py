@@ -108,6 +108,28 @@ def test_a_shared_value_that_suits_another_tool_makes_way():
     assert outcomes(probe(given={"path": "/notes"})) == {"read_file": "ok", "list_folder": "ok"}
 
 
+def test_a_choice_that_fails_is_shown_and_with_edges_is_a_finding():
+    def export(as_table: bool = False) -> str:
+        return {False: "text"}[as_table]
+
+    serve("s", export=export)
+    report = probe()
+    assert report.passed and "tools.s.export(as_table=True)" in repr(report)
+    assert findings(probe(edges=True)) == [("export", "error", {"as_table": True})]
+
+
+def test_a_server_that_cannot_start_again_ends_the_probe_and_no_other_tool_is_blamed(library, tmp_path):
+    script = tmp_path / "once.py"
+    script.write_text(
+        f"import os, runpy\nos.mkdir({str(tmp_path / 'started')!r})\n"
+        f"runpy.run_path({library.command[1]!r}, run_name='__main__')"
+    )
+    connect("library", [sys.executable, str(script), library.command[2]])
+    report = probe("library.dies", "library.search")
+    assert outcomes(report) == {"dies": "failed", "search": "skipped"}
+    assert "library could not be reached again" in repr(report)
+
+
 def test_an_allowed_tool_is_called_once(library):
     library.connect()
     assert probe("library.list_books", "library.burn_book", allow="burnBook").passed
