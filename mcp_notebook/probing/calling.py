@@ -4,7 +4,7 @@ import asyncio
 import json
 import time
 
-from mcp_notebook.client.request_context import Answer, CallHandler, Elicitation
+from mcp_notebook.client.request_context import NOBODY
 from mcp_notebook.display.replies import reason_of, whole_text
 from mcp_notebook.errors import CallTimeout, ConnectError, ConnectionLost, McpNotebookError, ToolError
 from mcp_notebook.probing.plans import Plan
@@ -16,31 +16,25 @@ from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import Session
 from mcp_notebook.targets.providers.tokens import estimated_tokens
 
-_AS_PLANNED = CallOptions(validate=False, respell=False)  # the plan is valid, and the result is checked here
 _LONGEST_COUNTED = 200_000
-
-
-class _Declining(CallHandler):
-    was_asked = False
-
-    async def answer(self, question: Elicitation) -> Answer:
-        self.was_asked = True
-        return "decline"
 
 
 async def attempt(
     session: Session, server: Server, record: ToolRecord, plan: Plan
 ) -> tuple[Attempt, Result | None]:
     """Raises only if the server could not be reached."""
-    handler, started = _Declining(), time.perf_counter()
+    declined: list[object] = []
+    # The plan is valid, and the result is checked here. `append` answers `None`, which declines.
+    options = CallOptions(validate=False, respell=False, on_question=declined.append)
+    started = time.perf_counter()
     try:
-        result = await session.call(server, record.tool, plan.arguments, handler, _AS_PLANNED)
+        result = await session.call(server, record.tool, plan.arguments, NOBODY, options)
     except McpNotebookError as error:
         if isinstance(error, ConnectError):
             raise
         said = reason_of(error.result) if isinstance(error, ToolError) and error.result else str(error)
         seconds = time.perf_counter() - started
-        return Attempt(plan, seconds, _rule_for(error), said, was_asked=handler.was_asked), None
+        return Attempt(plan, seconds, _rule_for(error), said, was_asked=bool(declined)), None
     seconds = time.perf_counter() - started
     return await asyncio.to_thread(_measured, record, plan, seconds, result), result
 

@@ -114,7 +114,8 @@ def test_a_choice_that_fails_is_shown_and_with_edges_is_a_finding():
 
     serve("s", export=export)
     report = probe()
-    assert report.passed and "tools.s.export(as_table=True)" in repr(report)
+    assert report.passed
+    assert "tools.s.export(as_table=True)" in repr(report)
     assert findings(probe(edges=True)) == [("export", "error", {"as_table": True})]
 
 
@@ -171,7 +172,7 @@ def test_an_interrupt_keeps_the_report_so_far():
     assert "interrupted" in repr(report)
 
 
-def test_a_question_is_declined():
+def test_a_question_is_declined_whoever_would_answer_it():
     from mcp.server.mcpserver import Context, MCPServer
     from pydantic import BaseModel
 
@@ -185,7 +186,7 @@ def test_a_question_is_declined():
         actions.append((await context.elicit("Go on?", Consent)).action)
         raise ValueError("not without consent")
 
-    connect("s", server, protocol="legacy")
+    connect("s", server, protocol="legacy", on_question=lambda _: {"agreed": True})
     assert outcomes(probe(allow="asks")) == {"asks": "needs input"}
     assert actions == ["decline"]
 
@@ -210,11 +211,14 @@ def test_the_report_measures_results_and_shows_a_servers_text_as_text():
     serve("s", large=lambda: "word " * 1000, small=lambda: "word", fails=fails)
     report = probe(given={"token": "hunter2-hunter2"})
     large, small, _ = report.tools
-    assert 900 < large["tokens"] < 1100 and large["bytes"] > 5000 and large["seconds"] > 0
+    assert 900 < large["tokens"] < 1100
+    assert large["bytes"] > 5000
+    assert large["seconds"] > 0
     assert small["tokens"] == 1
     shown = repr(report) + report._repr_html_() + json.dumps(report.to_json())
     assert "hunter2" not in shown
-    assert "&lt;script&gt;" in report._repr_html_() and "<script" not in report._repr_html_()
+    assert "&lt;script&gt;" in report._repr_html_()
+    assert "<script" not in report._repr_html_()
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from functools import reduce
 
 import jsonschema_rs
 import pytest
@@ -85,6 +86,10 @@ def test_a_hard_schema_gets_a_valid_example(example, schema):
         ),
         (STRING | {"minLength": 10**9}, "minLength"),
         (STRING | {"format": "uri", "pattern": r"^https://example\.com/$"}, "pattern"),
+        (
+            reduce(lambda inner, _: {"type": "array", "items": inner, "minItems": 999}, range(5), INTEGER),
+            "minItems",
+        ),
         (False, "allows no value"),
     ],
 )

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from pathlib import Path
 
 READS = {"readOnlyHint": True}
 BOOKS = {4101: "Emma", 4102: "Ivanhoe", 4103: "Kim"}
@@ -85,7 +86,7 @@ def unmarked():
 
 
 def call(name, arguments):
-    with open(sys.argv[1], "a", encoding="utf-8") as log:
+    with Path(sys.argv[1]).open("a", encoding="utf-8") as log:
         print(json.dumps([name, arguments]), file=log)
     function, definition = TOOLS[name]
     try:

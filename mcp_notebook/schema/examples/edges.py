@@ -6,7 +6,7 @@ from itertools import islice
 
 from mcp_notebook.errors import SchemaError
 from mcp_notebook.schema.examples.strings import LONGEST_STRING, is_address
-from mcp_notebook.schema.examples.values import MOST_ITEMS, Examples, bounds_of
+from mcp_notebook.schema.examples.values import MOST_ITEMS, Examples, bounds_of, repeated
 from mcp_notebook.schema.shape import Shape, Variant
 from mcp_notebook.text.values import Json, identity
 
@@ -39,7 +39,7 @@ def _edges(variant: Variant, name: str, usual: Json) -> Iterator[Json]:
         case "array":
             for length in (limits.get("minItems", 0), limits.get("maxItems", 0)):
                 if isinstance(usual, list) and usual and not (variant.slots or limits.get("uniqueItems")):
-                    yield usual[:1] * min(length, MOST_ITEMS)
+                    yield repeated(usual[0], length)
                 else:
                     yield Examples().array(variant, name, length)
         case "object" if isinstance(usual, dict):
@@ -92,9 +92,10 @@ def _unmatched(variant: Variant, keyword: str) -> Iterator[Json]:
             yield from (text.ljust(shortest, "?")[:longest] for text in ("example", "?", " ", ""))
 
 
-def _repeated(variant: Variant, keyword: str) -> Iterator[Json]:
+def _duplicates(variant: Variant, keyword: str) -> Iterator[Json]:
     if keyword in variant.limits and not variant.slots:
-        yield Examples().array(variant, "", 1) * min(max(variant.limits.get("minItems", 0), 2), MOST_ITEMS)
+        for item in Examples().array(variant, "", 1):
+            yield repeated(item, max(variant.limits.get("minItems", 0), 2))
 
 
 def _any_container(variant: Variant, keyword: str) -> Iterator[Json]:
@@ -108,5 +109,5 @@ _BEYOND: dict[str, Callable[[Variant, str], Iterator[Json]]] = {
     **dict.fromkeys(("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"), _past_bound),
     **dict.fromkeys(("minLength", "maxLength", "minItems", "maxItems"), _wrong_size),
     "pattern": _unmatched,
-    "uniqueItems": _repeated,
+    "uniqueItems": _duplicates,
 }

@@ -10,10 +10,11 @@ from mcp_notebook.errors import SchemaError
 from mcp_notebook.schema.examples.patterns import strings_matching
 from mcp_notebook.schema.examples.strings import strings_for
 from mcp_notebook.schema.shape import Shape, Variant
-from mcp_notebook.text.values import Json, JsonObject, brief, identity
+from mcp_notebook.text.values import Json, JsonObject, brief, canonical, identity
 from mcp_notebook.text.words import singular_words
 
 MOST_ITEMS = 1_000
+_LARGEST_LIST = 100_000
 _MOST_TRIES = 3_000
 _MOST_COMBINATIONS = 40
 _DEEPEST = 40
@@ -119,8 +120,9 @@ class Examples:
                 continue
             yield items
             for wanted in variant.tested("contains"):
-                found = self.some(wanted, name, 1) * max(variant.every("minContains"), default=1)
-                yield from (items[: -len(found)] + found, items + found)
+                for item in self.some(wanted, name, 1):
+                    found = repeated(item, int(max([1, *variant.every("minContains")])))
+                    yield from (items[: -len(found)] + found, items + found)
 
     def array(self, variant: Variant, name: str, length: int) -> list[Json]:
         """It is shorter than `length` if the schema allows no more, or that is very long."""
@@ -130,7 +132,7 @@ class Examples:
             return items
         if missing > 1 and variant.limits.get("uniqueItems"):
             return items + self.some(variant.items, name, missing)
-        return items + [self.one(variant.items, name)] * missing
+        return items + repeated(self.one(variant.items, name), missing)
 
     def _objects(self, variant: Variant) -> Iterator[JsonObject]:
         required = {f.name: self.one(f.shape, f.name) for f in variant.fields if f.required}
@@ -159,6 +161,11 @@ class Examples:
 
     def _fields(self, variant: Variant, names: Sequence[str]) -> JsonObject:
         return {name: value for name in names for value in self.some(variant.at_key(name), name, 1)}
+
+
+def repeated(item: Json, count: int) -> list[Json]:
+    """Fewer if that would be too large, as lists of long lists soon are."""
+    return [item] * min(count, MOST_ITEMS, max(_LARGEST_LIST // len(canonical(item)), 1))
 
 
 def _examples(shape: Shape) -> list[Json]:
