@@ -94,7 +94,7 @@ def _headline(prober: Prober) -> str:
 def _table(records: Sequence[ToolRecord], with_servers: bool) -> View:
     figures = {record: medians(record) for record in records}
     slowest, largest = (max((each[at] for each in figures.values() if each), default=0) for at in (0, 1))
-    rows = [[View(f"<strong>{name}</strong>", name) for name in _HEADER]]
+    rows = [[_title(name) for name in _HEADER]]
     for record, measured in figures.items():
         name = clip(f"{record.catalog.server}." * with_servers + record.tool.name, 60)
         row = [View(code(name), name), marked(_MARKS[record.outcome], record.outcome)]
@@ -107,7 +107,7 @@ def _table(records: Sequence[ToolRecord], with_servers: bool) -> View:
             row += [_figure(_FITS[record.fits_output_schema]), View(escape(shape), shape)]
         rows.append(row + [View("", "")] * (len(_HEADER) - len(row)))
     # In HTML the result's shape has a line of its own, since a notebook is too narrow for it.
-    below = 'style="grid-column:2/-1;font-size:.85em;overflow-wrap:anywhere;margin-bottom:.3em"'
+    below = 'style="grid-column:2/-1;width:0;min-width:100%;font-size:.85em;margin-bottom:.3em"'
     cells = "".join(
         "".join(f"<div>{cell.html}</div>" for cell in row[:-1])
         + f"<div {below}>{row[-1].html}</div>" * bool(number and row[-1].text)
@@ -118,6 +118,11 @@ def _table(records: Sequence[ToolRecord], with_servers: bool) -> View:
     layout = f"display:grid;grid-template-columns:{columns};gap:.1em .8em;align-items:center"
     layout += ";overflow-wrap:anywhere"
     return View(f'<div style="{layout}">{cells}</div>', text_table([[c.text for c in row] for row in rows]))
+
+
+def _title(name: str) -> View:
+    side = "left" if name in _HEADER[:2] else "right"
+    return View(f'<div style="text-align:{side}"><strong>{name}</strong></div>', name)
 
 
 def _figure(text: str) -> View:

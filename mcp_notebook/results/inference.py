@@ -12,7 +12,7 @@ from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.tool import APPLIED_KEY, INFERRED_KEY, PARSED_KEY, Tool
 from mcp_notebook.masking import mask_json
 from mcp_notebook.results.reply import Reply, payload, value_shape
-from mcp_notebook.schema.inference import infer_schema
+from mcp_notebook.schema.inference import infer_schema, with_nulls_unknown
 from mcp_notebook.text.values import JsonObject
 
 Replies: TypeAlias = Mapping[str, Sequence[Reply]]
@@ -23,7 +23,7 @@ def with_shown_types(catalog: Catalog, replies: Replies) -> Catalog:
     """The catalog, with a labelled output schema for `.value`, under the names that the server sent."""
     tools = dict(catalog.tools)
     for tool in _untyped(catalog, replies):
-        schema = infer_schema(mask_json(payload(reply)) for reply in replies[tool.name])
+        schema = _schema_of(replies[tool.name])
         tools[tool.name] = _typed(tool, schema, replies[tool.name])
     return replace(catalog, tools=tools)
 
@@ -34,11 +34,15 @@ def with_applied_types(catalog: Catalog, replies: Replies, earlier: Catalog | No
     tools = dict(catalog.tools) | kept
     for tool in _untyped(catalog, replies):
         known = kept[tool.name].served["outputSchema"] if tool.name in kept else None
-        schema = infer_schema((mask_json(payload(reply)) for reply in replies[tool.name]), known)
+        schema = _schema_of(replies[tool.name], known)
         if schema != known:
             tools[tool.name] = _typed(tool, schema, replies[tool.name], is_applied=True)
     current = earlier or catalog
     return current if tools == current.tools else replace(catalog, tools=tools)
+
+
+def _schema_of(samples: Sequence[Reply], earlier: JsonObject | None = None) -> JsonObject:
+    return with_nulls_unknown(infer_schema((mask_json(payload(reply)) for reply in samples), earlier))
 
 
 def _untyped(catalog: Catalog, replies: Replies) -> list[Tool]:

@@ -25,6 +25,7 @@ def test_a_recorded_probe_types_a_live_server(library, recording):
     for options in ({}, {"compact": True}, {"language": "python"}):
         assert "inferred from 3 results" in declarations(infer_from=recording, **options)
     assert "on_loan?: boolean;" in declarations(infer_from=recording)
+    assert "due: unknown;" in declarations(infer_from=recording)  # it was only ever null
     tools.library.getBook(book_id=4101)
     assert "inferred from 4 results" in declarations("library.getBook", infer=True, infer_from=recording)
 

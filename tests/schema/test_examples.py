@@ -5,10 +5,14 @@ from functools import reduce
 
 import jsonschema_rs
 import pytest
+from hypothesis import given, reject, settings
 
 from mcp_notebook import SchemaError, connect, tools
 from mcp_notebook.schema.examples.edges import counterexamples, edges_of
+from mcp_notebook.schema.examples.values import Examples
+from mcp_notebook.schema.reader import Malformed
 from mcp_notebook.schema.schema import Schema
+from tests.support.strategies import SCHEMAS, VALUES
 
 STRING, INTEGER = {"type": "string"}, {"type": "integer"}
 
@@ -140,3 +144,16 @@ def test_the_reference_page_has_an_example_call():
     command = [sys.executable, "-m", "mcp_notebook", "docs", "--demo", "--tool", "getIssue"]
     page = subprocess.run(command, capture_output=True, text=True, timeout=100, check=True).stdout
     assert "### Example\n\n```python\ntools.demo.getIssue(issue_number=1)\n```" in page
+
+
+@settings(max_examples=100)
+@given(SCHEMAS, VALUES)
+def test_any_schema_gives_valid_values_or_a_schema_error(document, usual):
+    try:
+        shape = Schema(document).shape.at_key("value")
+    except Malformed:
+        reject()
+    for keyword in ("integer", "minimum", "maxLength", "minItems", "uniqueItems", "one-of"):
+        assert not any(map(shape.fits, counterexamples(shape, keyword)))
+    values = Examples().some(shape, "value", 3) + edges_of(shape, "value", usual)
+    assert all(jsonschema_rs.is_valid(document, {"value": value}) for value in values)

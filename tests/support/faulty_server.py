@@ -25,7 +25,7 @@ def tool(required=None, optional=None, annotations=READS, **rest):
 
 @tool({"book_id": INTEGER})
 def get_book(book_id):
-    return {"title": BOOKS[book_id]} | ({"on_loan": True} if book_id != 4101 else {})
+    return {"title": BOOKS[book_id], "due": None} | ({"on_loan": True} if book_id != 4101 else {})
 
 
 @tool()
