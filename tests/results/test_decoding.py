@@ -163,7 +163,7 @@ def test_inference_describes_the_value():
     assert (
         "    ok: bool" in python,
         "    zip: str" in python,
-        "Result[Any, LocalWrappedResult]" in python,
+        "Result[Any, LocalWrappedResult, LocalWrappedKeys]" in python,
     ) == (True,) * 3
     assert "LocalTableResult is inferred from 1 result read with parse=" in python
     assert "Promise<LocalTableResult>" not in declarations(infer=True)
