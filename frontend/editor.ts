@@ -1,5 +1,6 @@
 /** CodeMirror, as a bundle of its own that the explorer fetches when it first needs an editor. */
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { typescriptLanguage } from "@codemirror/lang-javascript";
 import { json } from "@codemirror/lang-json";
 import { yaml } from "@codemirror/lang-yaml";
 import { bracketMatching, indentOnInput, syntaxHighlighting } from "@codemirror/language";
@@ -11,7 +12,7 @@ import type { SyntaxIssue } from "./protocol.ts";
 
 export interface EditorSettings {
   label: string;
-  language: "json" | "yaml";
+  language: keyof typeof LANGUAGES;
   text: string;
   placeholder: string;
   onEdit(text: string): void;
@@ -20,13 +21,14 @@ export interface EditorSettings {
 export type EditorModule = { createEditor: typeof createEditor };
 export type Editor = ReturnType<typeof createEditor>;
 
+const LANGUAGES = { json, yaml, typescript: () => typescriptLanguage };
 const FROM_STORE = Annotation.define<boolean>();
 // The classes that the panes use, so that one theme colours both.
 const COLOURS = tagHighlighter([
   { tag: tags.propertyName, class: "hljs-attr" },
   { tag: tags.string, class: "hljs-string" },
   { tag: tags.number, class: "hljs-number" },
-  { tag: [tags.bool, tags.null], class: "hljs-keyword" },
+  { tag: [tags.bool, tags.null, tags.keyword], class: "hljs-keyword" },
   { tag: tags.comment, class: "hljs-comment" },
 ]);
 
@@ -41,7 +43,7 @@ export function createEditor(parent: HTMLElement, settings: EditorSettings) {
       bracketMatching(),
       indentOnInput(),
       keymap.of([...defaultKeymap, ...historyKeymap]),
-      settings.language === "json" ? json() : yaml(),
+      LANGUAGES[settings.language](),
       syntaxHighlighting(COLOURS),
       settings.placeholder ? placeholder(settings.placeholder) : [],
       EditorView.lineWrapping,

@@ -1,4 +1,4 @@
-/** A schema to edit, and a value for both the schema and the compiler to judge. */
+/** A schema or a TypeScript type to edit, and a value for both the schema and the compiler to judge. */
 import { computed, signal } from "@preact/signals";
 import { type Connection, messageOf } from "../kernel/connection.ts";
 import type { Edits, Methods, Verdicts } from "../protocol.ts";
@@ -21,6 +21,7 @@ export class Playground {
   readonly #sent;
   #isTouched = false;
   #isSending = false;
+  readonly language;
   readonly text;
   readonly sample;
   readonly syntaxIssues;
@@ -46,6 +47,7 @@ export class Playground {
     this.#subject = subject;
     this.#onRead = onRead;
     this.#sent = signal({ text: edits.text, sample: edits.sample });
+    this.language = edits.language;
     this.text = signal(edits.text);
     this.sample = signal(edits.sample);
     this.syntaxIssues = signal(edits.syntaxIssues);

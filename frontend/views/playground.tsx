@@ -1,18 +1,20 @@
-/** A schema to edit, beside a value and the two verdicts on it. */
+/** A schema or a TypeScript type to edit, beside a value and the two verdicts on it. */
 import type { Playground } from "../store/playground.ts";
 import { jsonSyntaxIssues } from "./inputs.tsx";
 import { Button, CopyButton, ErrorMessage, Hint, Sentence, Spacer, Waiting } from "./parts.tsx";
 import { TextEditor } from "./text_editor.tsx";
 
 const MOST_OBJECTIONS = 4;
+const NOUNS = { yaml: "schema", typescript: "source" };
 
 export function PlaygroundView({ playground }: { playground: Playground }) {
-  const { text, sample, syntaxIssues } = playground;
+  const { text, sample, syntaxIssues, language } = playground;
+  const title = `Edit the ${NOUNS[language]}`;
   return (
     <div class="mcpn-playground">
       <div>
         <div class="mcpn-field-head">
-          <strong>Edit the schema</strong>
+          <strong>{title}</strong>
           <Spacer />
           {playground.isEdited.value && (
             <>
@@ -24,8 +26,8 @@ export function PlaygroundView({ playground }: { playground: Playground }) {
           )}
         </div>
         <TextEditor
-          label="Edit the schema"
-          language="yaml"
+          label={title}
+          language={language}
           text={text.value}
           placeholder=""
           syntaxIssues={syntaxIssues.value.filter(({ line, isFatal }) => line || isFatal)}
@@ -45,7 +47,7 @@ export function PlaygroundView({ playground }: { playground: Playground }) {
             )
         )}
         {playground.isBroken.value && (
-          <Hint>The panes show the last schema that could be read.</Hint>
+          <Hint>The panes show the last {NOUNS[language]} that could be read.</Hint>
         )}
       </div>
       <div>
@@ -71,7 +73,7 @@ export function PlaygroundView({ playground }: { playground: Playground }) {
 /** A verdict is hidden once its schema or value has been edited. */
 function Judgement({ playground }: { playground: Playground }) {
   if (playground.isRead.value && playground.isBroken.value) {
-    return <Hint>There is no verdict until the schema can be read.</Hint>;
+    return <Hint>There is no verdict until the {NOUNS[playground.language]} can be read.</Hint>;
   }
   if (!playground.isJudged.value) return <Waiting what="a verdict" />;
   const { verdicts, problem } = playground.judgement.value!;

@@ -19,6 +19,7 @@ _SCRIPT = Path(__file__).parent / "worker" / "start.js"
 _FLAGS = ("--no-config", "--no-lock", "--no-remote", "--no-npm", "--no-prompt", "--no-code-cache")
 # Nothing can be created below this, so Deno keeps its caches in memory.
 _NO_CACHE = os.devnull
+_LIBRARY_OF = {"generate": "openapi-typescript", "toSchema": "ts-json-schema-generator"}
 
 
 class Worker:
@@ -51,7 +52,7 @@ class Worker:
         with self._lock:
             process, self._was_asked = self._running(), True
             try:
-                if method == "check" and not self._has_libraries:
+                if method != "generate" and not self._has_libraries:
                     self._converse(process, "loadLibraries", [_libraries()])
                     self._has_libraries = True
                 return self._converse(process, method, jobs)
@@ -110,7 +111,7 @@ class Worker:
             deadline.cancel()
         for reply in replies:
             if "error" in reply:
-                source = "openapi-typescript" if method == "generate" else "The TypeScript compiler"
+                source = _LIBRARY_OF.get(method, "The TypeScript compiler")
                 raise GenerationError(f"{source} failed: {reply['error']}")
         return [reply["result"] for reply in replies]
 

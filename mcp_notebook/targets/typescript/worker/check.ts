@@ -18,10 +18,10 @@ const OPTIONS: ts.CompilerOptions = {
 const libraries = new Map<string, ts.SourceFile>();
 let recent = new Map<string, ts.SourceFile>();
 
-function parse(name: string, text: string): ts.SourceFile {
+export function parse(name: string, text: string, withJsDoc = false): ts.SourceFile {
   return ts.createSourceFile(name, text, {
     languageVersion: ts.ScriptTarget.ESNext,
-    jsDocParsingMode: ts.JSDocParsingMode.ParseNone,
+    jsDocParsingMode: withJsDoc ? ts.JSDocParsingMode.ParseAll : ts.JSDocParsingMode.ParseNone,
     // A script with no import is still a module, as it is to Deno.
     setExternalModuleIndicator: (file) =>
       Object.assign(file, { externalModuleIndicator: !name.endsWith(".d.ts") || undefined }),
@@ -44,8 +44,12 @@ export function check({ files, main }: { files: Record<string, string>; main: st
       return [`/${name}`, known?.text === text ? known : parse(`/${name}`, text)];
     }),
   );
-  const all = new Map([...libraries, ...recent]);
-  const program = ts.createProgram([...all.keys()], OPTIONS, {
+  return diagnose(programOf(recent), recent.get(`/${main}`)!);
+}
+
+export function programOf(files: Map<string, ts.SourceFile>): ts.Program {
+  const all = new Map([...libraries, ...files]);
+  return ts.createProgram([...all.keys()], OPTIONS, {
     getSourceFile: (name) => all.get(name),
     fileExists: (name) => all.has(name),
     readFile: (name) => all.get(name)?.text,
@@ -56,7 +60,9 @@ export function check({ files, main }: { files: Record<string, string>; main: st
     useCaseSensitiveFileNames: () => true,
     getNewLine: () => "\n",
   });
-  const file = all.get(`/${main}`)!;
+}
+
+export function diagnose(program: ts.Program, file: ts.SourceFile) {
   const syntactic = program.getSyntacticDiagnostics(file);
   return (syntactic.length ? syntactic : program.getSemanticDiagnostics(file)).map((found) => {
     const { line, character } = file.getLineAndCharacterOfPosition(found.start ?? 0);

@@ -1,0 +1,99 @@
+/** The JSON Schema of a TypeScript type, by ts-json-schema-generator. */
+// Not from the package's index, which brings the file system with it.
+import { createFormatter } from "ts-json-schema-generator/dist/factory/formatter.js";
+import { createParser } from "ts-json-schema-generator/dist/factory/parser.js";
+import { DEFAULT_CONFIG } from "ts-json-schema-generator/dist/src/Config.js";
+import { BaseError } from "ts-json-schema-generator/dist/src/Error/BaseError.js";
+import { SchemaGenerator } from "ts-json-schema-generator/dist/src/SchemaGenerator.js";
+import ts from "typescript";
+import { BeyondJson, type Issue } from "./beyond_json.ts";
+import { diagnose, parse, programOf } from "./check.ts";
+
+type Declaration =
+  | ts.InterfaceDeclaration
+  | ts.TypeAliasDeclaration
+  | ts.EnumDeclaration
+  | ts.ClassDeclaration & { name: ts.Identifier };
+
+interface Job {
+  text: string;
+  name: string | null;
+  /** Whether descriptions, and tags such as `@minimum`, are read. */
+  withJsDoc: boolean;
+}
+
+type Outcome = { name: string; schema: unknown; warnings: Issue[] } | { errors: Issue[] };
+
+const FILE = "/source.ts";
+
+export function toSchema({ text, name, withJsDoc }: Job): Outcome {
+  const written = parse(FILE, text);
+  const chosen = name ?? lastType(written);
+  const file = parse(FILE, withAllExported(written), withJsDoc);
+  const program = programOf(new Map([[FILE, file]]));
+  const errors = diagnose(program, file);
+  if (errors.length) return { errors };
+
+  const types = concreteTypes(file);
+  const root = types.find((each) => each.name.text === chosen);
+  if (!root) {
+    const message = types.length
+      ? `There is no type ${name}. There is: ${types.map((each) => each.name.text).join(", ")}.`
+      : "There is no interface, type, enum or class here that takes no type parameter.";
+    return { errors: [{ line: null, message }] };
+  }
+  const jsDoc = withJsDoc ? "extended" : "none";
+  const config = { ...DEFAULT_CONFIG, jsDoc, topRef: false, sortProps: false } as const;
+  const beyondJson = new BeyondJson(program.getTypeChecker(), file);
+  const parser = createParser(program, config, (chain) => chain.addNodeParser(beyondJson));
+  const generator = new SchemaGenerator(program, parser, createFormatter(config), config);
+  try {
+    const schema = generator.createSchemaFromNodes([root]);
+    return { name: root.name.text, schema, warnings: beyondJson.warnings() };
+  } catch (error) {
+    if (!(error instanceof BaseError)) throw error;
+    const { file: where, start } = error.diagnostic;
+    const at = where === file && start ? start : root.getStart();
+    const message = `ts-json-schema-generator cannot convert this type. ${error.message}`;
+    return { errors: [{ line: file.getLineAndCharacterOfPosition(at).line + 1, message }] };
+  }
+}
+
+function isDeclaration(node: ts.Node): node is Declaration {
+  return ts.isInterfaceDeclaration(node) || ts.isTypeAliasDeclaration(node) ||
+    ts.isEnumDeclaration(node) || (ts.isClassDeclaration(node) && !!node.name);
+}
+
+function isExported(node: Declaration): boolean {
+  return !!node.modifiers?.some(({ kind }) => kind === ts.SyntaxKind.ExportKeyword);
+}
+
+function concreteTypes(file: ts.SourceFile): Declaration[] {
+  return file.statements.filter(isDeclaration).filter((each) =>
+    ts.isEnumDeclaration(each) || (each.typeParameters ?? []).every((it) => it.default)
+  );
+}
+
+/** The last that is exported, or else the last. */
+function lastType(file: ts.SourceFile): string | undefined {
+  const types = concreteTypes(file);
+  const listed = file.statements.filter(ts.isExportDeclaration).flatMap(({ exportClause }) =>
+    exportClause && ts.isNamedExports(exportClause)
+      ? exportClause.elements.map((each) => (each.propertyName ?? each.name).text)
+      : []
+  );
+  const exported = types.filter((each) => isExported(each) || listed.includes(each.name.text));
+  return (exported.at(-1) ?? types.at(-1))?.name.text;
+}
+
+/** The generator keeps only an exported type's name. No line changes its number. */
+function withAllExported(file: ts.SourceFile): string {
+  return file.statements.map((each) => {
+    const start = each.getStart(file);
+    const before = file.text.slice(each.pos, start);
+    const keyword = isDeclaration(each) && !isExported(each) ? "export " : "";
+    const isList = ts.isExportDeclaration(each) && !each.moduleSpecifier; // it would export twice
+    const code = file.text.slice(start, each.end);
+    return before + keyword + (isList ? code.replace(/.+/g, "") : code);
+  }).join("") + file.text.slice(file.statements.end);
+}
