@@ -58,6 +58,10 @@ class Command:
     takes: Sequence[str] = ()
     """What else the function gets: a door's own flag, or a magic's `cell`, `line` or `variables`."""
     fixed: Mapping[str, object] = field(default_factory=dict)
+    takes_values: bool = False
+    """Whether a magic's `{name}` passes the variable's value itself, such as a class, and not its text."""
+    counts_lines: bool = False
+    """Whether its errors name lines of the cell, so that blank lines above the magic must count."""
     is_verdict: bool = False
     """Whether status 1 says that it did not pass, so that an error must give 2."""
     needs_deno: Callable[[Options], bool] = lambda _: False
@@ -84,7 +88,19 @@ def add_flags(parser: Parser, flags: Sequence[Flag], title: str | None = None) -
     group: argparse._ActionsContainer = parser.add_argument_group(title) if title else parser
     exclusive = parser.add_mutually_exclusive_group() if any(flag.exclusive for flag in flags) else group
     for flag in flags:
-        (exclusive if flag.exclusive else group).add_argument(*flag.names, **flag.settings)
+        settings: dict[str, Any] = ({"action": _Once} if "-o" in flag.names else {}) | flag.settings
+        (exclusive if flag.exclusive else group).add_argument(*flag.names, **settings)
+
+
+class _Once(argparse.Action):
+    """argparse would keep the last, and the first output would never be made."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, options: Options, value: object, flag: str | None = None
+    ) -> None:
+        if (earlier := getattr(options, self.dest)) is not None:
+            parser.error(f"there is one output, but {flag} names both {earlier} and {value}")
+        setattr(options, self.dest, value)
 
 
 def text_of(report: Report, options: Options) -> str:

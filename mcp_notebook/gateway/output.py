@@ -17,8 +17,10 @@ MOST_CHARACTERS = 500_000
 _LAST_LINES = 20
 _LONGEST_LAST_LINE = 1_000
 _UNCAUGHT = re.compile(r"^error: (Uncaught (\(in promise\) )?)?")
+_FATAL = ("error: Uncaught", "error: it ran, but")
+_LONGEST_REPORT = 200
 # Below the message, Deno quotes a line with a caret under it, and then gives the stack.
-_TRACE = re.compile(r"(\n.*\n\s*\^+)?\n    at (?s:.*)")
+_QUOTED_LINE = re.compile(r"\n.*\n\s*\^+(?=\n    at )")
 
 
 class Screen(NamedTuple):
@@ -43,11 +45,16 @@ class Output:
 
     @property
     def error(self) -> str:
-        """The message of what was thrown, and the script's line if its stack has one."""
-        report = "\n".join(self._error)
-        message = self._run.tidy(_UNCAUGHT.sub("", _TRACE.sub("", report)))
-        line = re.search(rf"(?m)^    at .*{re.escape(self._run.path.as_uri())}:(\d+)", report)
-        return f"{message}\n    at {self._run.script.place(int(line[1]))}" if line else message
+        """What was thrown, with its causes, and the frames of its stack that are the user's."""
+        report = _UNCAUGHT.sub("", _QUOTED_LINE.sub("", "\n".join(self._error)))
+        return "\n".join(self._run.tidy(line) for line in report.splitlines() if self._is_users(line))
+
+    def _is_users(self, line: str) -> bool:
+        return not line.startswith("    at ") or ("file:" in line and self._launcher not in line)
+
+    @property
+    def _is_fatal(self) -> bool:
+        return bool(self._error) and self._error[0].startswith(_FATAL)
 
     async def take(self, lines: list[Line]) -> None:
         shown = []
@@ -57,9 +64,13 @@ class Output:
                 if not line:
                     continue
             if stream == STDERR and line.startswith("error:"):
-                self._error = [line]
-            elif stream == STDERR and 0 < len(self._error) < _LAST_LINES:
+                shown += self._withheld()
+                self._error = []
+            most = _LONGEST_REPORT if self._is_fatal else _LAST_LINES
+            if stream == STDERR and (line.startswith("error:") or 0 < len(self._error) < most):
                 self._error.append(line)
+                if self._is_fatal:  # it is raised instead
+                    continue
             if self._launcher in line:
                 continue
             self._lines, self._characters = self._lines + 1, self._characters + len(line)
@@ -74,7 +85,12 @@ class Output:
         if shown:
             await self._show(shown)
 
-    async def finish(self) -> None:
+    def _withheld(self) -> list[Line]:
+        return [(STDERR, self._run.tidy(line)) for line in self._error] if self._is_fatal else []
+
+    async def finish(self, *, has_failed: bool) -> None:
+        if not has_failed and (lines := self._withheld()):  # the script itself printed them
+            await self._show(lines)
         if self._held:
             last = [
                 (stream, shorten(self._run.tidy(line), _LONGEST_LAST_LINE)) for stream, line in self._last

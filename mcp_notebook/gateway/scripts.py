@@ -48,7 +48,7 @@ async def _execute(run: DenoRun, output: Output) -> None:
     flags = run.flags(await _own_modules(run)).values()
     arguments = ["run", "--no-prompt", "--no-code-cache", *flags, str(LAUNCHER)]
     status = await run.stream(arguments, json.dumps(job).encode(), output.take)
-    await output.finish()
+    await output.finish(has_failed=bool(status))
     if status:
         cause = output.error or f"it exited with status {status}."
         advice = f"\n{_ABOUT_BIGINT}" if "BigInt" in cause else ""

@@ -1,9 +1,12 @@
 """Loading and unloading the extension."""
 
+import re
+from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from typing import Any
 
-from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.interactiveshell import ExecutionInfo, InteractiveShell
 from IPython.core.magic import no_var_expand
 
 from mcp_notebook.api.default import session, shut_down, tools
@@ -14,6 +17,14 @@ from mcp_notebook.text.doors import set_usual_door
 
 _matchers: dict[InteractiveShell, list[tuple[list[Any], object]]] = {}
 """What completes in each shell, and the list of the shell's that it was added to."""
+_blank_lines: dict[InteractiveShell, int] = {}
+"""How many stand above the running cell's magic. IPython drops them before a magic sees the cell."""
+_watchers: dict[InteractiveShell, Callable[[ExecutionInfo], None]] = {}
+
+
+def _count_blank_lines(shell: InteractiveShell, info: ExecutionInfo) -> None:
+    above = re.match(r"\s*(?=%%)", info.raw_cell or "")
+    _blank_lines[shell] = above[0].count("\n") if above else 0
 
 
 class _Magic:
@@ -24,6 +35,8 @@ class _Magic:
         self._shell = shell
 
     def __call__(self, line: str, cell: str | None = None) -> object:
+        if cell is not None and MAGICS[self.__name__].counts_lines:
+            cell = "\n" * _blank_lines.get(self._shell, 0) + cell
         return import_module("mcp_notebook.magics.running").run(
             self.__name__, line, cell, self._shell.user_ns
         )
@@ -42,6 +55,8 @@ def load(shell: InteractiveShell) -> None:
     _matchers[shell] = matchers_for(shell)
     for place, matcher in _matchers[shell]:
         place.append(matcher)
+    _watchers[shell] = partial(_count_blank_lines, shell)
+    shell.events.register("pre_run_cell", _watchers[shell])
     join_kernel(session)
     set_usual_door("magic")
     if shell.user_ns.setdefault("tools", tools) is not tools:
@@ -52,6 +67,8 @@ def load(shell: InteractiveShell) -> None:
 
 def unload(shell: InteractiveShell) -> None:
     shut_down()
+    if watcher := _watchers.pop(shell, None):
+        shell.events.unregister("pre_run_cell", watcher)
     set_usual_door("python")
     for table in shell.magics_manager.magics.values():
         for name in MAGICS:

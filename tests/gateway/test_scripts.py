@@ -52,13 +52,29 @@ def test_values_pass_in_with_types_and_out(kernel, ts):
     assert "missing is not defined" in ts("1;", "-i missing").error
 
 
-def test_a_failure_is_short_and_its_stack_hides_the_secret(ts):
+def test_a_failure_is_said_once_with_its_line(ts):
     cell = ts("\nawait tools.github.getIssue({ issueNumber: 99 });")
     assert (
         "The script failed: ToolCallError: tools.github.getIssue failed: There is no issue 99" in cell.error
     )
-    assert "/***/runtime/tools.ts" in cell.text
-    assert "line 3" in cell.text
+    assert ("line 3" in cell.error, "runtime/tools.ts" in cell.error) == (True, False)
+    assert "There is no issue" not in cell.text
+
+
+def test_a_failure_keeps_its_cause_and_what_the_script_printed(ts):
+    cell = ts('console.error("error: mine");\nthrow new Error("outer", { cause: new Error("inner") });')
+    assert cell.text == "error: mine"
+    assert "Error: outer\n    at line 3\nCaused by: Error: inner" in cell.error
+    assert ts('console.error("error: Uncaught, it says")').text == "error: Uncaught, it says"
+
+
+def test_blank_lines_above_the_magic_count(kernel):
+    assert "line 4:" in kernel.attempt('\n\n%%mcp_ts\nconst n: number = "1";').error
+    assert "line 2:" in kernel.attempt('%%mcp_ts\nconst n: number = "1";').error
+
+
+def test_a_second_output_is_refused(ts):
+    assert "-o names both a and b" in ts("export default 1;", "-o a -o b").error
 
 
 def test_output_streams_and_an_interrupt_stops_the_script(kernel, ts):
