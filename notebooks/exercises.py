@@ -1,5 +1,7 @@
 """The exercises of the course, checked by the real validator and the real compiler."""
 
+import contextlib
+import io
 import json
 import re
 import typing
@@ -8,6 +10,7 @@ from typing import Any
 
 import yaml
 from IPython import get_ipython
+from pydantic import Field
 
 from mcp_notebook import (
     GenerationError,
@@ -15,7 +18,9 @@ from mcp_notebook import (
     McpNotebookError,
     SchemaError,
     disconnect,
+    round_trip,
     run_typescript,
+    schema_of,
     tool,
     tools,
 )
@@ -36,6 +41,7 @@ _HINTS = {
     "spellsAll": "a property is missing, extra or misspelt, or a part is `any`.",
     "spellsNoMore": "a property is missing, extra or misspelt, or a part is `any`.",
 }
+_ANY_VALUES = [None, 1, "text", True, [], [1], ["text"], {}]
 _COMMENT = re.compile(r"(?s)//[^\n]*|/\*.*?\*/")
 _DECLARATION = re.compile(r"\b(?:interface|type)\s+(\w+)\s*(?:[={<]|extends\b)")
 
@@ -79,6 +85,8 @@ def _holding(value: Any) -> dict[str, Any]:
 class WriteTheType(_Exercise):
     schema: dict[str, Any]
     solution: str
+    values: list[Any]
+    """On which a wrong answer may differ from the solution."""
     praise = "the compiler finds the two types the same."
 
     def __repr__(self) -> str:
@@ -95,7 +103,37 @@ class WriteTheType(_Exercise):
             if not complaints:
                 raise
             in_answer = [said for said, name in complaints if name not in _HINTS]
-            raise _NotYet(in_answer[0] if in_answer else _HINTS[complaints[0][1]]) from error
+            if in_answer:
+                raise _NotYet(in_answer[0]) from error
+            said = [_HINTS[complaints[0][1]], self._difference(answer), self._naming(answer)]
+            raise _NotYet(" ".join(filter(None, said))) from error
+
+    def _difference(self, answer: str) -> str | None:
+        """A value that only one of the two types takes."""
+        try:
+            with contextlib.redirect_stderr(io.StringIO()):  # warnings on what JSON cannot hold
+                yours, wanted = (
+                    schema_of(_as_declarations(each), "typescript") for each in (answer, self.solution)
+                )
+        except GenerationError:
+            return None
+        values = [*self.values, *_ANY_VALUES]
+        if isinstance(base := self.values[0], dict):
+            names = {**wanted["properties"], **yours.get("properties", {})}
+            values += [base | {name: value} for name in names for value in _ANY_VALUES]
+        for value, verdict, right in zip(
+            values, _verdicts(yours, values), _verdicts(wanted, values), strict=True
+        ):
+            if verdict != right:
+                return f"Yours {'accepts' if verdict else 'refuses'} {json.dumps(value)}, and should not."
+        return None
+
+    def _naming(self, answer: str) -> str | None:
+        for name in self.schema.get("properties", ()):
+            if "_" in name and re.search(rf"\b{name}\b", _COMMENT.sub("", answer)):
+                camel = re.sub("_(.)", lambda letter: letter[1].upper(), name)
+                return f"Names are camelCase in the type: write {camel}, not {name}."
+        return None
 
 
 def _as_declarations(answer: str) -> str:
@@ -123,20 +161,20 @@ class WriteTheSchema(_Exercise):
     def _judge(self, answer: Any) -> None:
         self._try_values(_schema_in(answer))
 
-    def _try_values(self, schema: Any) -> None:
-        if isinstance(schema, dict):  # with an `$id` of its own, `#` still means the answer
-            schema = {"$id": "answer.json"} | {key: part for key, part in schema.items() if key != "$schema"}
-        # Under two `not`s, the verdict is the schema's alone, without our own check for misspelt keys.
-        _serve(_holding({"not": {"not": schema}}))
+    def _try_values(self, schema: Any, subject: str | None = None, advice: str = "") -> None:
         try:
-            wrong = [f"refuses {json.dumps(value)}" for value in self.accepted if not _fits(value)]
-            wrong += [f"accepts {json.dumps(value)}" for value in self.refused if _fits(value)]
+            values = [*self.accepted, *self.refused]
+            wrong = [
+                f"{'accepts' if fits else 'refuses'} {json.dumps(value)}"
+                for at, (value, fits) in enumerate(zip(values, _verdicts(schema, values), strict=True))
+                if fits != (at < len(self.accepted))
+            ]
         except SchemaError as error:
             wrong = [f"is malformed: {_located(problem)}" for problem in error.problems] or [
                 f"fails: {error}"
             ]
         if wrong:
-            raise _NotYet(f"{self.subject} {wrong[0].removesuffix('.')}.")
+            raise _NotYet(f"{subject or self.subject} {wrong[0].removesuffix('.')}. {advice}".strip())
 
 
 def _schema_in(answer: Any) -> Any:
@@ -156,6 +194,14 @@ def _located(problem: Any) -> str:
     return f"{place} {problem.message}".strip()
 
 
+def _verdicts(schema: Any, values: list[Any]) -> list[bool]:
+    if isinstance(schema, dict):  # with an `$id` of its own, `#` still means the answer
+        schema = {"$id": "answer.json"} | {key: part for key, part in schema.items() if key != "$schema"}
+    # Under two `not`s, the verdict is the schema's alone, without our own check for misspelt keys.
+    _serve(_holding({"not": {"not": schema}}))
+    return list(map(_fits, values))
+
+
 def _fits(value: Any) -> bool:
     try:
         tools.course.exercise(value=value)
@@ -167,7 +213,11 @@ def _fits(value: Any) -> bool:
 def _type_in(answer: Any) -> Any:
     """A type, given as it is, or as the text of an expression."""
     try:
-        return eval(answer, vars(typing) | get_ipython().user_ns) if isinstance(answer, str) else answer
+        return (
+            eval(answer, vars(typing) | {"Field": Field} | get_ipython().user_ns)
+            if isinstance(answer, str)
+            else answer
+        )
     except Exception as error:
         raise _NotYet(f"your type cannot be read: {error}. A class is given by its name.") from error
 
@@ -177,16 +227,39 @@ class WriteThePythonType(WriteTheSchema):
     subject = "your type"
 
     def _judge(self, answer: Any) -> None:
-        def exercise(value):
-            pass
-
-        exercise.__annotations__ = {"value": _type_in(answer)}
         try:
-            tool(server="course")(exercise)
+            schema = schema_of(_type_in(answer))
         except McpNotebookError as error:
             raise _NotYet(f"your type has no schema: {error}") from error
-        schema = tools.course.exercise.schema
-        self._try_values(schema["properties"]["value"] | {"$defs": schema.get("$defs", {})})
+        self._try_values(schema)
+
+
+class WriteTheInterface(WriteTheSchema):
+    task = "Write a TypeScript type whose schema"
+    subject = "its schema"
+
+    def _judge(self, answer: Any) -> None:
+        if not isinstance(answer, str):
+            raise _NotYet('give the type as text, as in .check("interface Pet { name: string }").')
+        try:
+            schema = schema_of(_as_declarations(answer), "typescript")
+        except GenerationError as error:
+            raise _NotYet(str(error).splitlines()[-1]) from error
+        snake = [name for name in self.accepted[0] if "_" in name and name not in answer]
+        advice = (
+            f"Names are kept as you write them, so use no camelCase here: write {snake[0]}." if snake else ""
+        )
+        self._try_values(schema, advice=advice)
+
+
+class WriteTheSurvivor(WriteTheSchema):
+    task = "Write a schema that, before a round trip through TypeScript and after it,"
+    praise = "every value gets its verdict, before the trip and after it."
+
+    def _judge(self, answer: Any) -> None:
+        self._try_values(schema := _schema_in(answer))
+        [returned] = round_trip({"name": "answer", "inputSchema": schema}).schemas.values()
+        self._try_values(returned, "after the trip, your schema")
 
 
 class WriteTheStrictSchema(WriteTheSchema):
@@ -204,7 +277,7 @@ class WriteTheStrictSchema(WriteTheSchema):
 
 _STRING, _INTEGER = {"type": "string"}, {"type": "integer"}
 
-nullable = WriteTheType({"type": ["integer", "null"]}, "number | null")
+nullable = WriteTheType({"type": ["integer", "null"]}, "number | null", [None, 1])
 optional = WriteTheType(
     {
         "type": "object",
@@ -212,6 +285,7 @@ optional = WriteTheType(
         "required": ["repo_name"],
     },
     "{ repoName: string; pageSize?: number }",
+    [{"repoName": "tea"}, {"repoName": "tea", "pageSize": 5}],
 )
 scores = WriteTheSchema(
     [{}, {"ada": [3, 5]}, {"lin": [], "sam": [1]}],
@@ -221,6 +295,7 @@ scores = WriteTheSchema(
 union = WriteTheType(
     {"anyOf": [{"enum": ["all", "none"]}, {"type": "array", "items": _INTEGER}]},
     '"all" | "none" | number[]',
+    ["all", "none", [1], "some", ["all"]],
 )
 tree = WriteTheSchema(
     [1, [], [1, [2, [[3]]]]],
@@ -246,3 +321,14 @@ strict = WriteTheStrictSchema(
         "additionalProperties": False,
     },
 )
+bounded = WriteThePythonType(
+    [{"stars": 1}, {"stars": 5}],
+    [{}, {"stars": 0}, {"stars": 6}, {"stars": 2.5}],
+    'TypedDict("Review", {"stars": Annotated[int, Field(ge=1, le=5)]})',
+)
+interface = WriteTheInterface(
+    [{"pet_name": "Rex"}, {"pet_name": "Rex", "age": 0}],
+    [{"age": 3}, {"pet_name": "Rex", "age": "3"}, {"pet_name": "Rex", "age": -1}],
+    "interface Pet {\n  pet_name: string;\n  /** @minimum 0 */\n  age?: number;\n}",
+)
+survivor = WriteTheSurvivor([1, 2, 3], [0, 4, 2.5, "2"], {"enum": [1, 2, 3]})

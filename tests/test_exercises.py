@@ -80,10 +80,15 @@ RIGHT = {
     ],
     "python": [Code("Typed"), Code("Model"), "Typed"],
     "strict": [search(NULLABLE), json.dumps(search(NULLABLE, description="Search."))],
+    "bounded": ['TypedDict("Review", {"stars": Literal[1, 2, 3, 4, 5]})'],
+    "interface": ["{ pet_name: string;\n/** @minimum 0 */\nage?: number }"],
+    "survivor": [{"anyOf": [{"const": 1}, {"const": 2}, {"const": 3}]}, "{type: integer, enum: [1, 2, 3]}"],
 }
 WRONG = {
     "nullable": [
         ("number", "your type refuses a value"),
+        ("number", "Yours refuses null"),
+        ("number | string | null", 'Yours accepts "text"'),
         ("number | undefined", "your type refuses a value"),
         ("unknown", "your type accepts a value"),
         ("any", "a part is `any`"),
@@ -95,6 +100,9 @@ WRONG = {
         ("{ repoName: string }", "a property is missing"),
         ("interface P { repoName: string; page_size?: number }", "misspelt"),
         ("{ repoName: string; pageSize?: number; more?: 1 }", "extra"),
+        ("{ repo_name: string; page_size?: number }", "write repoName, not repo_name"),
+        ("{ repoName: string; pageSize: number }", 'Yours refuses {"repoName": "tea"}'),
+        ("{ repoName: string; pageSize?: number; more?: 1 }", 'accepts {"repoName": "tea", "more": 1}'),
         ("{ repoName: any; pageSize?: number }", "a part is `any`"),
         ("{ repoName?: string; pageSize?: number }", "your type accepts a value"),
     ],
@@ -107,6 +115,7 @@ WRONG = {
     ],
     "union": [
         ("string | number[]", "your type accepts a value"),
+        ("string | number[]", 'Yours accepts "some"'),
         ("('all' | 'none' | number)[]", "your type refuses a value"),
         ("'all' | 'none' | any[]", "a part is `any`"),
     ],
@@ -134,6 +143,16 @@ WRONG = {
         (search(NULLABLE, additionalProperties=True), "allows keys that it does not list"),
         (search({"oneOf": [INTEGER, {"type": "null"}]}), "oneOf is not supported"),
         (search(INTEGER), 'refuses {"query": "tea", "limit": null}'),
+    ],
+    "bounded": [('TypedDict("Review", {"stars": int})', 'accepts {"stars": 0}')],
+    "interface": [
+        ("interface Pet { petName: string }", "no camelCase here: write pet_name"),
+        ("interface Pet { pet_name: string; age?: number }", 'accepts {"pet_name": "Rex", "age": -1}'),
+        ("interface Pet { pet_name: str }", "Cannot find name 'str'"),
+    ],
+    "survivor": [
+        (INTEGER | {"minimum": 1, "maximum": 3}, "after the trip, your schema accepts 0"),
+        ({"enum": [1, 2]}, "your schema refuses 3"),
     ],
 }
 
