@@ -11,7 +11,7 @@ BENCHMARKS = {
     run.__name__: run
     for run in (
         *(calls.call, calls.rows, kernels.load, kernels.first_minute, kernels.first_result),
-        *(generation.types, generation.python_types, generation.compact_types),
+        *(generation.types, generation.python_types, generation.compact_types, generation.edits),
         *(kernels.explorer, kernels.script, memory.growth, memory.footprint),
         *(batches.throughput, batches.batch_memory, batches.waiting),
     )

@@ -1,15 +1,21 @@
 """From schemas to types, against the usual generator for each language. Both sides are warm."""
 
+import itertools
 import json
 import tempfile
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from benchmarks.harness import HERE, Row, line_server, race, timed
 from benchmarks.tool_lists import tool_list
+from mcp_notebook import schema_of
+from mcp_notebook.api.default import session
 from mcp_notebook.catalog.catalog import Catalog
+from mcp_notebook.explorer.backend import Backend
+from mcp_notebook.explorer.playground import Playground
 from mcp_notebook.snapshots.snapshot import load
+from mcp_notebook.text.values import pretty
 from tests.support.tools import NODE_MODULES, exported, o200k_tokens
 
 
@@ -73,3 +79,45 @@ def compact_types(files: Sequence[Path]) -> Iterator[Row]:
     ours = o200k_tokens([_written("compact", tools) for tools in lists])
     theirs = o200k_tokens([json.dumps(tools, separators=(",", ":"), ensure_ascii=False) for tools in lists])
     yield Row("Compact types", "the minified JSON", sum(ours), sum(theirs), 0.75, "tokens")
+
+
+PET = """interface Owner { name: string; phones: string[] }
+export interface Pet {
+  /** What it answers to. */
+  nameNUMBER: string;
+  kind: "cat" | "dog";
+  /** @minimum 0 */
+  age?: number;
+  owner: Owner | null;
+  tags: Record<string, string>;
+}"""
+
+
+def edits(_: Sequence[Path]) -> Iterator[Row]:
+    """The kernel's part of an edit: it reads the text, and makes the panes that the browser then asks for."""
+    numbers = itertools.count()
+
+    def editing(text: str, *, is_typescript: bool) -> Callable[[], float]:
+        playground = Playground(session.types, "", text, is_typescript=is_typescript)
+        backend = Backend(session, playground, lambda _: None)
+
+        def edit() -> None:
+            playground.edit(text.replace("NUMBER", str(next(numbers))), "")
+            [tool] = backend.state()["servers"][0]["tools"]
+            backend.browsing.detail(
+                "my", tool["name"], False, ["typescript", "schema", "openapi"], with_checks=False
+            )
+
+        return timed(edit, 10)
+
+    schema = pretty(schema_of(PET, "typescript"))
+    seconds = race(
+        9, {"ours": editing(PET, is_typescript=True), "schema": editing(schema, is_typescript=False)}
+    )
+    yield Row(
+        "An edit of TypeScript in the playground",
+        "an edit of its schema",
+        seconds["ours"],
+        seconds["schema"],
+        2,
+    )

@@ -33,6 +33,11 @@ def is_bare_schema(document: Json) -> bool:
 
 
 def tools_in(document: Json, origin: str) -> list[Json]:
+    if isinstance(document, dict) and {"openapi", "swagger"} & document.keys() and "info" in document:
+        raise UsageError(
+            f"{origin} is an OpenAPI document, not tools. To make tools of it, pip install fastmcp, "
+            "and connect the server that FastMCP.from_openapi(document, client) returns."
+        )
     if is_bare_schema(document):
         title = document.get("title") if isinstance(document, dict) else None
         name = title if isinstance(title, str) and title.strip() else "schema"

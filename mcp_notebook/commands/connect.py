@@ -17,11 +17,12 @@ from mcp_notebook.client.locations import expand_home, is_location, is_python_sc
 from mcp_notebook.commands.grammar import Options, Parser
 from mcp_notebook.commands.greeting import greeting, known_configs
 from mcp_notebook.commands.sources import connect_options
-from mcp_notebook.commands.words import split_words
+from mcp_notebook.commands.words import held_values, split_words
 from mcp_notebook.errors import UsageError
 from mcp_notebook.masking import printable
 from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import Session
+from mcp_notebook.sources.local.definitions import holds_definitions
 from mcp_notebook.sources.local.demo import DEMO
 from mcp_notebook.sources.local.objects import in_process
 from mcp_notebook.targets.typescript.worker_process import WORKER
@@ -34,8 +35,8 @@ def connect(
     session: Session, parser: Parser, line: str, cell: str | None, variables: Mapping[str, object]
 ) -> None:
     parser.stray_words_advice = "A name comes first, then our options, and then the command."
-    words = split_words(line, variables, keep_unset=True)
-    objects = _server_objects(parser, words, variables)
+    objects = _server_objects(parser, line, variables)
+    words = split_words(line, variables, keep_unset=True, keep=objects)
     unset = _unset_variable(line, variables, objects)
     secrets = masking.note_words(["" if unset and "{" in word else word for word in words])
     _warn_of_literals(session, [secret for secret in secrets if secret in line])
@@ -65,11 +66,12 @@ def connect(
         session.console.show(Servers(session))
 
 
-def _server_objects(parser: Parser, words: list[str], variables: Mapping[str, object]) -> dict[str, object]:
-    """The word after the name, if it is one such as `{server}`, with the server object that it names."""
-    sources = (words[at] for at in parser.positionals(words)[1:2])
-    named = {word: variables.get(word[1:-1]) for word in sources if word[:1] + word[-1:] == "{}"}
-    return {word: value for word, value in named.items() if in_process(value)}
+def _server_objects(parser: Parser, line: str, variables: Mapping[str, object]) -> dict[str, object]:
+    """The word after the name, if it is one such as `{server}`, with the server or tools that it names."""
+    held = held_values(line, variables)
+    words = split_words(line, variables, keep_unset=True, keep=held)
+    named = {words[at]: held.get(words[at]) for at in parser.positionals(words)[1:2]}
+    return {word: value for word, value in named.items() if in_process(value) or holds_definitions(value)}
 
 
 def _unset_variable(
@@ -77,7 +79,7 @@ def _unset_variable(
 ) -> UsageError | None:
     """It is still in the words as it was typed, since a replay can do without it."""
     try:
-        split_words(line, {**variables} | {word[1:-1]: "" for word in objects})
+        split_words(line, variables, keep=objects)
     except UsageError as error:
         return error
     return None

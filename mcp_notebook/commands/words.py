@@ -20,19 +20,31 @@ _WORD = re.compile(rf"""#.*|(?:{_PIECE})+|(?P<unclosed>['"])""")
 _VARIABLE = re.compile(r"\$\{(?P<environment>[A-Za-z_]\w*)\}|(?<!\$)\{(?P<python>[^\W\d]\w*)\}")
 
 
-def split_words(line: str, variables: Mapping[str, object], *, keep_unset: bool = False) -> list[str]:
+def split_words(
+    line: str, variables: Mapping[str, object], *, keep_unset: bool = False, keep: Collection[str] = ()
+) -> list[str]:
     """`${NAME}` is from the environment and `{name}` from Python. A value never splits its word.
 
     With `keep_unset`, a variable that has no value, or holds a server object, stays as it was typed.
+    So do the words in `keep`.
     """
     words = []
     for match in _WORD.finditer(line):
         if match["unclosed"]:
             raise UsageError(f"The line opens a quote ({match[0]}) that it does not close.")
-        if not match[0].startswith("#"):
+        if match[0] in keep:
+            words.append(match[0])
+        elif not match[0].startswith("#"):
             word = "".join(_expanded(piece, variables, keep_unset) for piece in re.findall(_PIECE, match[0]))
             words.append(str(Path.home()) + word[1:] if match[0].startswith("~/") else word)
     return words
+
+
+def held_values(line: str, variables: Mapping[str, object]) -> dict[str, object]:
+    """Each word that is just `{name}`, with the variable's value unless that is text."""
+    words = (match[0] for match in _WORD.finditer(line))
+    names = (found["python"] for word in words if (found := _VARIABLE.fullmatch(word)))
+    return {f"{{{n}}}": variables[n] for n in names if n in variables and not isinstance(variables[n], str)}
 
 
 def check_variable_name(name: str) -> None:

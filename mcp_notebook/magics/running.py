@@ -13,7 +13,7 @@ from mcp_notebook.commands.grammar import Options, Parser
 from mcp_notebook.commands.listings import Listing
 from mcp_notebook.commands.output import write_output
 from mcp_notebook.commands.table import CONNECT, MAGICS
-from mcp_notebook.commands.words import check_variable_name, dollar_names, split_words
+from mcp_notebook.commands.words import check_variable_name, dollar_names, held_values, split_words
 from mcp_notebook.display.report import Report
 from mcp_notebook.errors import UsageError
 from mcp_notebook.text.phrases import counted
@@ -42,16 +42,21 @@ def run(name: str, line: str, cell: str | None, variables: dict[str, Any]) -> ob
     if entry is CONNECT:
         connect(session, parser, line, cell, variables)
         return None
-    words, tool_flags = split_words(line, variables), list[str]()
+    held = held_values(line, variables) if entry.takes_values else {}
+    words, tool_flags = split_words(line, variables, keep=held), list[str]()
     if entry.has("tool"):
         split = next((at + 1 for at in parser.positionals(words)), len(words))
         asks_help = not {"-h", "--help"}.isdisjoint(words[:split])
         words, tool_flags = [word for word in words[:split] if word not in ("-h", "--help")], words[split:]
         entry = replace(entry, fixed={"help": asks_help})
+    if held:  # a flag's value, such as `-o {path}`, is text after all
+        held = {words[at]: held[words[at]] for at in parser.positionals(words) if words[at] in held}
+        words = split_words(line, variables, keep=held)
     options = parser.read(words)
     if variable := getattr(options, "variable", None):
         check_variable_name(variable)
     operands = _operands(entry, parser, options.words, cell, tool_flags)
+    operands = [held.get(each, each) if isinstance(each, str) else each for each in operands]
     outcome = entry.run(session, operands, options, cell=cell, line=line, variables=variables)
     if variable:
         variables[variable] = outcome

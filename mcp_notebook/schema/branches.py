@@ -43,6 +43,12 @@ class Branch(NamedTuple):
         return any(node.keywords.keys() & _OWN_CONSTRAINTS - {"type", "oneOf"} for node in self.nodes)
 
 
+def structure_of(nodes: Sequence[Node], kinds: frozenset[str]) -> Hashable:
+    """As a branch's meaning, but the same for a choice of a `oneOf`, which no type tells from `anyOf`."""
+    own = tuple(n for n in nodes if n.keywords.keys() & _OWN_CONSTRAINTS - {"type"} != {"oneOf"})
+    return Branch(own or tuple(nodes), kinds).meaning
+
+
 class Flattener:
     """Finds the branches of one schema's nodes, each once."""
 

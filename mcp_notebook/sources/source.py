@@ -21,6 +21,7 @@ from mcp_notebook.client.locations import (
     with_interpreter,
 )
 from mcp_notebook.errors import ConnectError, UnknownName, UsageError
+from mcp_notebook.sources.local.definitions import holds_definitions, serving_definitions
 from mcp_notebook.sources.local.objects import in_process
 from mcp_notebook.sources.options import FOR_A_COMMAND, FOR_A_URL, NO_OPTIONS, AnyPath, ConnectOptions
 from mcp_notebook.text.doors import by_door, current_door
@@ -40,7 +41,7 @@ def resolve_source(source: object, *, attached: Collection[str]) -> LiveTarget |
 def resolve_source(
     source: object, options: ConnectOptions = NO_OPTIONS, *, attached: Collection[str] | None = None
 ) -> LiveTarget | Path | Attached:
-    """A list is a command's words, a `.py` file a server to run, and any other file a list of tools.
+    """A list is a command's words or tool definitions, a `.py` file a server, and any other file tools.
 
     Where a connected server will do, `attached` has their names, which come before a file's.
     """
@@ -56,7 +57,11 @@ def resolve_source(
         options.refuse(FOR_A_COMMAND, "is for a command, and this server is not one.")
         return options.url(source)
     options.refuse(FOR_A_URL, "is for a URL, and this server is not one.")
-    if isinstance(source, list | tuple):
+    if isinstance(source, list | tuple) and not holds_definitions(source):
+        if any(map(callable, source)):
+            raise UsageError(
+                "A list holds a command's words, or tool definitions. Serve a function with @tool."
+            )
         words = list(map(str, source))
         return _command(words if options.container else with_home(words), options)
     path = str(expand_home(source)) if isinstance(source, str | os.PathLike) else None
@@ -106,8 +111,11 @@ def _file(path: str) -> Path:
 def _object(source: object) -> InProcess:
     if target := source if isinstance(source, InProcess) else in_process(source):
         return target
+    if holds_definitions(source):
+        return serving_definitions(source)
     raise UsageError(
-        "Say where the server is: a command as a list, a URL, a file, a server object or a config."
+        "Say where the server is: a command as a list, a URL, a file, a server object, "
+        "a list of tool definitions or a config."
     )
 
 

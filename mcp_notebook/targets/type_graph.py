@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
+from mcp_notebook.schema.branches import structure_of
 from mcp_notebook.schema.properties import PropertyMap
 from mcp_notebook.schema.schema import Schema
 from mcp_notebook.schema.shape import Shape, Variant
@@ -95,10 +96,10 @@ class TypeGraph:
         tool = operation.tool
         if not (tool.input and tool.input_names):
             raise ValueError(f"{tool.name} has no sound input schema")
-        given = _Reading(self, tool.input, tool.input_names, operation.inputs, is_input=True)
+        given = _Reading(self, tool.input, tool.input_names, operation.inputs, borrows=not operation.is_plain)
         if not (tool.output and tool.output_names):
             return ToolTypes(operation, given.root, None, given.declarations, [])
-        returned = _Reading(self, tool.output, tool.output_names, operation.outputs, is_input=False)
+        returned = _Reading(self, tool.output, tool.output_names, operation.outputs, borrows=False)
         return ToolTypes(operation, given.root, returned.root, given.declarations, returned.declarations)
 
     def claim(self, *wishes: str, is_own: bool = False) -> str:
@@ -142,21 +143,22 @@ class _Reading:
         names: PropertyMap,
         components: dict[Component, str],
         *,
-        is_input: bool,
+        borrows: bool,
     ) -> None:
+        """With `borrows`, a choice of a union takes the keys that only the other choices list."""
         self._graph = graph
         self._names = names
-        self._is_input = is_input
+        self._borrows = borrows
         self._anything = Type(schema.shapes.of(), tuple(schema.shapes.of().variants))
         self._positions_left = _POSITIONS_FOR_EACH_NODE * (len(schema.nodes) + 20)
         self._nameless: dict[Hashable, Declaration] = {}
         self._waiting: list[tuple[Declaration, Callable[[], Record | Type]]] = []
         self._defined: dict[Hashable, list[tuple[str, Shape]]] = defaultdict(list)
-        """For a variant's meaning, the definitions that have such a variant."""
+        """For a variant's structure, the definitions that have such a variant."""
         shapes = {name: schema.shapes.any_of([(c.node,)], c.kinds) for c, name in components.items()}
         for name, shape in shapes.items() if schema.has_references else ():
             for variant in shape.non_null:
-                self._defined[variant.meaning] += [(name, shape)] if variant.nodes else []
+                self._defined[_structure(variant)] += [(name, shape)] if variant.nodes else []
         self.root = self._definition(*next(iter(shapes.items())))
         for (
             declaration,
@@ -200,15 +202,15 @@ class _Reading:
     def _union(
         self, shape: Shape, path: _Path, around: Shape | None = None, *, is_defining: bool = False
     ) -> Type:
-        if around is None and self._is_input and _has_lookalikes(shape):
+        if around is None and self._borrows and _has_lookalikes(shape):
             around = shape
         members: list[Member] = []
         covering: dict[Hashable, Shape] = {}
         for number, variant in enumerate(shape.variants, start=1):
-            meaning = variant.meaning if self._defined else None
+            meaning = _structure(variant) if self._defined else None
             if meaning and meaning not in covering and (found := self._defining(variant, shape, is_defining)):
                 members.append(self._definition(*found))
-                covering |= {each.meaning: found[1] for each in found[1].variants}
+                covering |= {_structure(each): found[1] for each in found[1].variants}
             label = _label(shape, variant, number, is_named=not path.steps)
             here = path._replace(steps=path.steps + label) if label else path
             if definition := covering.get(meaning):
@@ -220,7 +222,7 @@ class _Reading:
 
     def _defining(self, variant: Variant, shape: Shape, is_defining: bool) -> tuple[str, Shape] | None:
         """The largest definition with this variant that the shape holds whole, but not the shape itself."""
-        candidates = self._defined.get(variant.meaning, ())
+        candidates = self._defined.get(_structure(variant), ())
         own = _meanings(shape) if candidates else frozenset()
         held = (
             c for c in candidates if _meanings(c[1]) < own or (_meanings(c[1]) == own and not is_defining)
@@ -259,8 +261,12 @@ def _is_record(variant: Variant) -> bool:
     return variant.type == "object" and bool(variant.names or not variant.other)
 
 
+def _structure(variant: Variant) -> Hashable:
+    return structure_of(variant.applicable_schemas, variant.kinds)
+
+
 def _meanings(shape: Shape) -> frozenset[Hashable]:
-    return frozenset("null" if variant.type == "null" else variant.meaning for variant in shape.variants)
+    return frozenset("null" if variant.type == "null" else _structure(variant) for variant in shape.variants)
 
 
 def _has_lookalikes(shape: Shape) -> bool:

@@ -40,10 +40,18 @@ def test_a_lone_keyword_is_a_schema():
 
 @pytest.mark.parametrize(
     ("line", "hint"),
-    [("  a: {type: [string, null]}", 'write `"null"` in quotes'), ("  a: {type:string}", "`type: string`")],
+    [
+        ("  a: {type: [string, null]}", 'write `"null"` in quotes'),
+        ("  a: {type:string}", "`type: string`"),
+        ("  a: type:string", "`type: string`"),
+        ("  a: {type: int}", "Write `integer`"),
+        ("  a: {type: string, type: number}", "`type` is given twice"),
+        ("  a: {description: Red, green or blue}", "`description` stops before `green or blue`"),
+        ("  a: {type: string, nullable: true}", "OpenAPI 3.0's word"),
+    ],
 )
 def test_yaml_that_a_learner_did_not_mean_gets_a_hint(line, hint):
-    [issue] = playground(f"properties:\n{line}").edits()["syntaxIssues"]
+    issue = playground(f"properties:\n{line}").edits()["syntaxIssues"][-1]
     assert issue["line"] == 2
     assert hint in issue["message"]
 
@@ -58,3 +66,44 @@ def test_a_lesson_says_that_this_type_lacks_a_limit_not_that_any_must():
     verdicts = judged("type: array\nminItems: 1", "[]")
     assert verdicts["schema"]
     assert verdicts["lesson"].startswith("They differ: this type does not hold")
+
+
+def test_names_and_data_are_not_taken_for_keywords():
+    text = "properties:\n  nullable: true\n  a: {default: {type: int}, description: 'a, b', pattern: 'a:b'}"
+    assert playground(text).edits()["syntaxIssues"] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("properties:\n  a: {}\n  b:\n    type: int", 4),
+        ("properties:\n  a:\n    type:string", 2),
+        ('{\n\t// a note\n\t"properties": {\n\t\t"a": {"minimum": "1"}}}', 4),
+        ("tools:\n  - name: a\n    inputSchema: {}\n  - name: b\n    inputSchema: {required: 1}", 5),
+    ],
+)
+def test_an_edit_that_breaks_the_schema_names_its_line_and_the_types_stay(text, line):
+    subject = playground(REPO)
+    before = subject.selections()[0].catalog
+    issue = subject.edit(text, "")[0]
+    assert (issue["line"], issue["isFatal"]) == (line, True)
+    assert subject.selections()[0].catalog is before
+
+
+def test_a_key_with_two_names_does_not_hide_the_real_lesson():
+    text = "type: object\nproperties: {per_page: {type: integer}}"
+    for key in ("per_page", "perPage"):
+        assert "they differ: this type does not hold" in judged(text, f'{{"{key}": 2.5}}')["lesson"]
+    assert judged(text, '{"per_page": 2}')["lesson"].endswith("both accept it.")
+    assert judged(text, '{"per_page": "2"}')["lesson"].endswith("both refuse it.")
+
+
+def test_typescript_is_edited_in_place_and_a_compile_error_keeps_the_last_schema():
+    subject = Playground(TypeCache(), "%%mcp_types", "interface A { a: 1 }", is_typescript=True)
+    [warning] = subject.edit("interface Pet {\n  name: string;\n  greet(): void;\n}", "")
+    assert (warning["line"], warning["isFatal"]) == (3, False)
+    [error] = subject.edit("interface Pet {\n  name: strin;\n}", "")
+    assert (error["line"], error["isFatal"]) == (2, True)
+    [tool] = subject.selections()[0].tools
+    assert (tool.name, tool.definition["inputSchema"]["required"]) == ("Pet", ["name"])
+    assert subject.judge("Pet", "typescript-wire", '{"name": 1}')["typescript"]

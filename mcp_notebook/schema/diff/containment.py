@@ -32,6 +32,7 @@ class Refused(NamedTuple):
     is_certain: bool = True
     origin: object = None
     """Where in the schemas it arises. A shared definition is one origin, however many paths lead to it."""
+    is_past_limit: bool = False
 
 
 class _TooIntricate(Exception):
@@ -52,6 +53,11 @@ def _under(step: str, found: Iterable[Refused]) -> list[Refused]:
 
 def _doubted(found: list[Refused]) -> list[Refused]:
     return [each._replace(is_certain=False) for each in found]
+
+
+def _distance(found: list[Refused]) -> tuple[int, int]:
+    """A choice that differs only in its limits is nearer than one with other types or keys."""
+    return sum(not each.is_past_limit for each in found), len(found)
 
 
 def _once_each(found: Iterable[Refused], question: object) -> list[Refused]:
@@ -105,7 +111,8 @@ class _Comparison:
                 else:
                     yield from self._refused_of_kind(variant, target, kind, position)
         if kinds:
-            yield Refused((), _describe([kind for kind in KINDS if kind in kinds]))
+            is_fraction = kinds == ["number"] and "integer" in target.kinds
+            yield Refused((), _describe([kind for kind in KINDS if kind in kinds]), is_past_limit=is_fraction)
         if refused := [value for value in self._not_taken(values, target) if source.fits(value)]:
             yield Refused((), clip(either(map(brief, refused)), 300))
 
@@ -132,10 +139,13 @@ class _Comparison:
             if not attempts[-1]:
                 return []
         # Several choices together may cover what none covers alone.
-        return _doubted(min(attempts, key=len)) if attempts[1:] else attempts[0]
+        return _doubted(min(attempts, key=_distance)) if attempts[1:] else attempts[0]
 
     def _against(self, source: Variant, target: Variant, kind: str, position: Shape) -> Iterator[Refused]:
-        yield from (Refused((), *found) for found in values_past_limits(source, target, kind))
+        yield from (
+            Refused((), phrase, is_certain, is_past_limit=True)
+            for phrase, is_certain in values_past_limits(source, target, kind)
+        )
         for node in target.nodes:
             if unproven := self._unproven(node, source):
                 yield Refused((), f"all that it did, as that rests on `{unproven}`", is_certain=False)

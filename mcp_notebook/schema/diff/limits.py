@@ -19,6 +19,8 @@ _SIZES = {
 def values_past_limits(source: Variant, target: Variant, kind: str) -> Iterator[tuple[str, bool]]:
     """A phrase for each sort of value that only `source` allows, and whether that is certain."""
     mine, theirs = source.limits, target.limits
+    if kind == "array" and not source.at_index(source.slot_count).variants:  # as with `items: false`
+        mine = mine | {"maxItems": min(source.slot_count, mine.get("maxItems", math.inf))}
     if kind in ("integer", "number"):
         yield from ((phrase, True) for phrase in _numbers_past(source, target, is_integer=kind == "integer"))
     if kind in _SIZES:

@@ -182,6 +182,9 @@ class Converter:
         if containers < 2 or self._is_in_result(self._current.node):
             return [self.convert(branch, kinds, listed_nearby=is_listed) for branch in branches]
         union, outer = self._schema.shapes.of(node), self._with_siblings
+        if outer is None and union.tag and all(variant.name for variant in union.objects):
+            # Named types that a tag tells apart, as in `Cat | Dog`, are each closed like any other object.
+            return [self.convert(branch, kinds, listed_nearby=is_listed) for branch in branches]
         names = [name for name in union.names if not all(name in variant.names for variant in union.objects)]
         self._with_siblings = outer or union
         converted = [(self.convert(branch, kinds, listed_nearby=is_listed), branch) for branch in branches]

@@ -8,6 +8,7 @@ from urllib.parse import quote
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.selection import Selection
 from mcp_notebook.catalog.tool import Tool
+from mcp_notebook.catalog.user_types import UserTypes
 from mcp_notebook.installation import VERSION
 from mcp_notebook.targets.openapi.notes import Note, locate
 from mcp_notebook.targets.openapi.operations import (
@@ -69,7 +70,8 @@ class Document:
         self.prefixes: dict[str, str] = {}
         taken: set[str] = set()
         for selection in self.selections:
-            server = operations_of(selection.catalog, prefixes[selection.catalog.server])
+            prefix = "" if isinstance(selection.catalog, UserTypes) else prefixes[selection.catalog.server]
+            server = operations_of(selection.catalog, prefix)
             if len(selections) > 1:
                 while not taken.isdisjoint(server.type_names):  # `a` with `b_c`, and `a_b` with `c`
                     server = operations_of(selection.catalog, f"{server.prefix}_")
@@ -121,7 +123,9 @@ class Document:
     def notes(self, operation: Operation) -> list[Note]:
         """What each rule did for one tool. It is converted again, since few tools are ever asked."""
         sides = (("inputSchema", operation.inputs), ("outputSchema", operation.outputs))
-        explained = convert(operation.tool, operation.in_results, explains=True).values()
+        explained = convert(
+            operation.tool, operation.in_results, is_plain=operation.is_plain, explains=True
+        ).values()
         notes = []
         for (field, names), components in zip(sides, explained, strict=True):
             for component, name in zip(components, names.values(), strict=True):

@@ -9,8 +9,17 @@ from mcp_notebook.text.names import pascal
 from mcp_notebook.text.values import canonical, steps_of
 
 # Names that the client module or TypeScript's own library already uses.
-_RESERVED = frozenset(
-    {"AbortSignal", "CallOptions", "ToolCallError", "ToolClient", "ToolErrorKind", "ToolReply"}
+RESERVED = frozenset(
+    {
+        "AbortSignal",
+        "Promise",
+        "Record",
+        "CallOptions",
+        "ToolCallError",
+        "ToolClient",
+        "ToolErrorKind",
+        "ToolReply",
+    }
 )
 _NAMELESS_STEPS = {
     "items": "Item",
@@ -35,7 +44,7 @@ def name_definitions(
         rivals[own_name(group[0].node)].append(group)
 
     names: dict[Component, str] = {}
-    taken = taken | _RESERVED
+    taken = taken | RESERVED
     for own, same_name in sorted(rivals.items()):
         for group in sorted(same_name, key=lambda g: min((owners[c], c.node.pointer) for c in g)):
             is_free = len(same_name) == 1 and prefix + own not in taken

@@ -6,9 +6,10 @@ from functools import cached_property
 
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.tool import INFERRED_KEY, PARSED_KEY, Tool
+from mcp_notebook.catalog.user_types import UserTypes
 from mcp_notebook.schema.node import Node
 from mcp_notebook.targets.openapi.converter import Component, Converter
-from mcp_notebook.targets.openapi.naming import name_definitions, own_name
+from mcp_notebook.targets.openapi.naming import RESERVED, name_definitions, own_name
 from mcp_notebook.text.names import distinct_names, pascal
 from mcp_notebook.text.phrases import counted
 from mcp_notebook.text.values import JsonObject
@@ -33,6 +34,8 @@ class Operation:
     outputs: dict[Component, str]
     in_results: frozenset[str] = frozenset()
     """The definitions that its server's results use. Parameters share their types, and so their names."""
+    is_plain: bool = False
+    """Whether the choices of a union take none of each other's keys, in parameters as in results."""
 
     @property
     def schemas(self) -> dict[str, JsonObject]:
@@ -60,7 +63,7 @@ class ServerOperations:
         self._operations: dict[Tool, Operation] = {}
 
     def operation(self, tool: Tool) -> Operation:
-        if _has_references(tool):
+        if self._is_named_with_others(tool):
             return self._with_references[tool]
         if tool not in self._operations:
             self._operations[tool] = _named(self.catalog.server, tool, self._stems[tool], convert(tool), {})
@@ -73,8 +76,12 @@ class ServerOperations:
 
     @cached_property
     def _with_references(self) -> dict[Tool, Operation]:
-        tools = list(filter(_has_references, self._stems))
-        return _together(self.catalog.server, tools, self.prefix, self._stems)
+        tools = list(filter(self._is_named_with_others, self._stems))
+        user_types = self.catalog if isinstance(self.catalog, UserTypes) else None
+        return _together(self.catalog.server, tools, self.prefix, self._stems, user_types)
+
+    def _is_named_with_others(self, tool: Tool) -> bool:
+        return _has_references(tool) or isinstance(self.catalog, UserTypes)
 
 
 def operation_alone(tool: Tool) -> Operation:
@@ -82,21 +89,28 @@ def operation_alone(tool: Tool) -> Operation:
     return _together("", [tool], "", {tool: pascal(tool.name)})[tool]
 
 
-def _together(server: str, tools: list[Tool], prefix: str, stems: dict[Tool, str]) -> dict[Tool, Operation]:
+def _together(
+    server: str, tools: list[Tool], prefix: str, stems: dict[Tool, str], user_types: UserTypes | None = None
+) -> dict[Tool, Operation]:
     """Tools that use definitions are converted together, since they compete for names."""
     returned = (node for tool in tools if tool.output for node in tool.output.nodes)
     in_results = frozenset(own_name(node.ref) for node in returned if node.ref)
-    converted = {tool: convert(tool, in_results) for tool in tools}
+    is_plain = user_types is not None
+    converted = {tool: convert(tool, in_results, is_plain=is_plain) for tool in tools}
     roots: dict[Component, str] = {}
     owners: dict[Component, str] = {}
     for tool, sides in converted.items():
         for side, components in sides.items():
             roots |= dict.fromkeys(components[:1], stems[tool] + side)
             owners |= dict.fromkeys(components[1:], stems[tool])
-    names = roots | name_definitions(prefix, owners, roots, _root_names(stems))
+        if user_types and user_types.is_root(tool) and stems[tool] not in RESERVED:
+            roots |= dict.fromkeys(sides["Params"][:1], stems[tool])
+    names = roots | name_definitions(prefix, owners, roots, {*_root_names(stems), *roots.values()})
     resolve_references(names)
     return {
-        tool: replace(_named(server, tool, stems[tool], sides, names), in_results=in_results)
+        tool: replace(
+            _named(server, tool, stems[tool], sides, names), in_results=in_results, is_plain=is_plain
+        )
         for tool, sides in converted.items()
     }
 
@@ -112,7 +126,8 @@ def _named(
         {component: names.get(component, stem + side) for component in components}
         for side, components in sides.items()
     )
-    return Operation(server, tool, f"{stem}Params", f"{stem}Result", inputs, outputs)
+    params_name = next(iter(inputs.values()), f"{stem}Params")
+    return Operation(server, tool, params_name, f"{stem}Result", inputs, outputs)
 
 
 def resolve_references(names: dict[Component, str]) -> None:
@@ -127,12 +142,12 @@ def _has_references(tool: Tool) -> bool:
 
 
 def convert(
-    tool: Tool, in_results: frozenset[str] = frozenset(), *, explains: bool = False
+    tool: Tool, in_results: frozenset[str] = frozenset(), *, is_plain: bool = False, explains: bool = False
 ) -> dict[str, list[Component]]:
     """The components of the tool's parameters and of its result, always in the same order."""
 
     def is_shared(node: Node) -> bool:
-        return bool(node.pointer) and own_name(node) in in_results
+        return is_plain or (bool(node.pointer) and own_name(node) in in_results)
 
     sides = {
         "Params": (tool.input, tool.input_names, is_shared),

@@ -90,7 +90,7 @@ class Module:
                         yield name, self._declarations[name]["text"]
                 if operation.inputs and not operation.outputs:
                     yield None, f"export type {operation.result_name} = unknown;"
-            if selection.only is None:
+            if selection.only is None and self.document.prefixes[selection.catalog.server]:
                 yield None, self._namespace(selection)
 
     def _namespace(self, selection: Selection) -> str:

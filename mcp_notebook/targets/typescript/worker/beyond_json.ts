@@ -1,6 +1,6 @@
 /** Finds what no schema can hold, which ts-json-schema-generator would drop or widen in silence. */
 import type { SubNodeParser } from "ts-json-schema-generator/dist/src/SubNodeParser.js";
-import { NeverType } from "ts-json-schema-generator/dist/src/Type/NeverType.js";
+import { UndefinedType } from "ts-json-schema-generator/dist/src/Type/UndefinedType.js";
 import ts from "typescript";
 
 export interface Issue {
@@ -16,7 +16,7 @@ const KEYWORDS: Partial<Record<ts.SyntaxKind, string>> = {
   [ts.SyntaxKind.FunctionType]: "a function",
   [ts.SyntaxKind.ConstructorType]: "a constructor",
   [ts.SyntaxKind.SymbolKeyword]: "a symbol",
-  [ts.SyntaxKind.BigIntKeyword]: "a bigint",
+  [ts.SyntaxKind.BigIntKeyword]: "a big integer",
 };
 
 /** The first of the generator's parsers, so it sees each node that the type is made from. */
@@ -43,8 +43,9 @@ export class BeyondJson implements SubNodeParser {
     return !!what;
   }
 
-  createType(): NeverType {
-    return new NeverType();
+  /** As in `JSON.stringify`. A required `never` would leave the whole object with no value. */
+  createType(): UndefinedType {
+    return new UndefinedType();
   }
 
   warnings(): Issue[] {
@@ -55,7 +56,7 @@ export class BeyondJson implements SubNodeParser {
   }
 
   #notJson(node: ts.Node): string | undefined {
-    if (ts.isLiteralTypeNode(node) && ts.isBigIntLiteral(node.literal)) return "a bigint";
+    if (ts.isLiteralTypeNode(node) && ts.isBigIntLiteral(node.literal)) return "a big integer";
     const name = this.#builtIn(node);
     if (!name || Object.hasOwn(FORMATS, name) || ARRAYS.includes(name)) return KEYWORDS[node.kind];
     return `a built-in ${name}`;
@@ -81,13 +82,16 @@ export class BeyondJson implements SubNodeParser {
       if ((type.isUnion() ? type.types : [type]).some(({ flags }) => flags & TEXT_PATTERNS)) {
         return ts.isTypeReferenceNode(node) && this.#isOwnAlias(node)
           ? undefined // said where it is declared
-          : "is a template literal, which the schema widens to any string. Add a `@pattern` comment";
+          : "is a template literal, which the schema widens to any string unless a `@pattern` tag limits it";
       }
       const keys = this.#checker.getIndexInfosOfType(type).map(({ keyType }) => keyType.flags);
       const isRecord = ts.isTypeReferenceNode(node) && node.typeName.getText() === "Record";
       if (isRecord && keys.includes(ts.TypeFlags.Number) && !keys.includes(ts.TypeFlags.String)) {
         return "has numbers for keys, and the schema takes any key";
       }
+    }
+    if (ts.isTypeLiteralNode(node) && !node.members.length && !isInIntersection(node)) {
+      return "takes any value but null, and the schema takes only an empty object";
     }
     if (ts.isTupleTypeNode(node) && node.elements.slice(0, -1).some(isRest)) {
       return "has items after its rest, which a schema cannot place, so their order is not kept";
@@ -118,4 +122,9 @@ export class BeyondJson implements SubNodeParser {
 
 function isRest(node: ts.TypeNode): boolean {
   return ts.isRestTypeNode(node) || (ts.isNamedTupleMember(node) && !!node.dotDotDotToken);
+}
+
+/** A node that the compiler made up may have no parent. */
+function isInIntersection({ parent }: ts.Node): boolean {
+  return !!parent && ts.isIntersectionTypeNode(parent);
 }

@@ -4,6 +4,7 @@ import { createFormatter } from "ts-json-schema-generator/dist/factory/formatter
 import { createParser } from "ts-json-schema-generator/dist/factory/parser.js";
 import { DEFAULT_CONFIG } from "ts-json-schema-generator/dist/src/Config.js";
 import { BaseError } from "ts-json-schema-generator/dist/src/Error/BaseError.js";
+import type { Schema } from "ts-json-schema-generator/dist/src/Schema/Schema.js";
 import { SchemaGenerator } from "ts-json-schema-generator/dist/src/SchemaGenerator.js";
 import ts from "typescript";
 import { BeyondJson, type Issue } from "./beyond_json.ts";
@@ -48,7 +49,7 @@ export function toSchema({ text, name, withJsDoc }: Job): Outcome {
   const parser = createParser(program, config, (chain) => chain.addNodeParser(beyondJson));
   const generator = new SchemaGenerator(program, parser, createFormatter(config), config);
   try {
-    const schema = generator.createSchemaFromNodes([root]);
+    const schema = declaredOnce(generator.createSchemaFromNodes([root]), root.name.text);
     return { name: root.name.text, schema, warnings: beyondJson.warnings() };
   } catch (error) {
     if (!(error instanceof BaseError)) throw error;
@@ -57,6 +58,15 @@ export function toSchema({ text, name, withJsDoc }: Job): Outcome {
     const message = `ts-json-schema-generator cannot convert this type. ${error.message}`;
     return { errors: [{ line: file.getLineAndCharacterOfPosition(at).line + 1, message }] };
   }
+}
+
+/** The generator gives a recursive type twice: as the root, and among the definitions. */
+function declaredOnce(schema: Schema, name: string): Schema {
+  const own = `#/definitions/${encodeURIComponent(name)}`;
+  if (schema.$ref === own) return schema;
+  delete schema.definitions?.[name];
+  const toRoot = (key: string, value: unknown) => key === "$ref" && value === own ? "#" : value;
+  return JSON.parse(JSON.stringify(schema, toRoot));
 }
 
 function isDeclaration(node: ts.Node): node is Declaration {
