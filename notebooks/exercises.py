@@ -246,9 +246,7 @@ class WriteTheInterface(WriteTheSchema):
         except GenerationError as error:
             raise _NotYet(str(error).splitlines()[-1]) from error
         snake = [name for name in self.accepted[0] if "_" in name and name not in answer]
-        advice = (
-            f"Names are kept as you write them, so use no camelCase here: write {snake[0]}." if snake else ""
-        )
+        advice = f"Names are kept, so no camelCase here: write {snake[0]}." if snake else ""
         self._try_values(schema, advice=advice)
 
 
