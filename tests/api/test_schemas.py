@@ -213,3 +213,14 @@ def test_what_json_cannot_hold_is_said_and_the_rest_is_kept(member, said, capsys
 def test_a_template_literal_with_few_values_is_exact(capsys):
     assert typescript('type A = `a${"b" | "c"}`')["enum"] == ["ab", "ac"]
     assert capsys.readouterr().err == ""
+
+
+def test_a_comment_counts_on_a_shared_line_too_and_lines_keep_their_numbers(capsys):
+    schema = typescript("interface A { /** @minimum 0 */ a: number; /** Bee. */ b: string;\nc: Date }")
+    assert (schema["properties"]["a"]["minimum"], schema["properties"]["b"]["description"]) == (0, "Bee.")
+    assert "line 2:" in capsys.readouterr().err
+
+
+def test_a_name_in_capitals_is_kept(kernel):
+    cell = "%%mcp_types --from typescript --language python\ntype ID = string\ninterface HTTPError { id: ID }"
+    assert "class HTTPError(TypedDict):\n    id: ID\n" in kernel.run(cell).text

@@ -1,7 +1,7 @@
 """Names for shared definitions: equal ones share a name, and different ones never do."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 
 from mcp_notebook.schema.node import Node
 from mcp_notebook.targets.openapi.converter import Component
@@ -30,7 +30,11 @@ _NAMELESS_STEPS = {
 
 
 def name_definitions(
-    prefix: str, owners: Mapping[Component, str], roots: Mapping[Component, str], taken: set[str]
+    prefix: str,
+    owners: Mapping[Component, str],
+    roots: Mapping[Component, str],
+    taken: set[str],
+    spell: Callable[[str], str] = pascal,
 ) -> dict[Component, str]:
     """Name each definition in `owners`, which maps it to the type name of the tool that has it.
 
@@ -41,7 +45,7 @@ def name_definitions(
         groups[number].append(component)
     rivals: dict[str, list[list[Component]]] = defaultdict(list)
     for group in groups.values():
-        rivals[own_name(group[0].node)].append(group)
+        rivals[own_name(group[0].node, spell)].append(group)
 
     names: dict[Component, str] = {}
     taken = taken | RESERVED
@@ -58,14 +62,19 @@ def name_definitions(
     return names
 
 
-def own_name(node: Node) -> str:
+def as_written(name: str) -> str:
+    """Keeps a class's name, such as `HTTPError`, where it can be a type's."""
+    return name if name.isascii() and name.isidentifier() and name[0].isupper() else pascal(name)
+
+
+def own_name(node: Node, spell: Callable[[str], str] = pascal) -> str:
     """What the schema calls a definition, or else the property that it stands under."""
     suffix = ""
     for step in reversed(steps_of(node.pointer)):
         if step in _NAMELESS_STEPS:
             suffix = _NAMELESS_STEPS[step] + suffix
         elif not step.isdigit():
-            return pascal(step[:80]) + suffix
+            return spell(step[:80]) + suffix
     return suffix or "Root"
 
 

@@ -9,7 +9,7 @@ from mcp_notebook.catalog.tool import INFERRED_KEY, PARSED_KEY, Tool
 from mcp_notebook.catalog.user_types import UserTypes
 from mcp_notebook.schema.node import Node
 from mcp_notebook.targets.openapi.converter import Component, Converter
-from mcp_notebook.targets.openapi.naming import RESERVED, name_definitions, own_name
+from mcp_notebook.targets.openapi.naming import RESERVED, as_written, name_definitions, own_name
 from mcp_notebook.text.names import distinct_names, pascal
 from mcp_notebook.text.phrases import counted
 from mcp_notebook.text.values import JsonObject
@@ -103,9 +103,10 @@ def _together(
         for side, components in sides.items():
             roots |= dict.fromkeys(components[:1], stems[tool] + side)
             owners |= dict.fromkeys(components[1:], stems[tool])
-        if user_types and user_types.is_root(tool) and stems[tool] not in RESERVED:
-            roots |= dict.fromkeys(sides["Params"][:1], stems[tool])
-    names = roots | name_definitions(prefix, owners, roots, {*_root_names(stems), *roots.values()})
+        if user_types and user_types.is_root(tool) and as_written(tool.name) not in RESERVED:
+            roots |= dict.fromkeys(sides["Params"][:1], as_written(tool.name))
+    taken = {*_root_names(stems), *roots.values()}
+    names = roots | name_definitions(prefix, owners, roots, taken, as_written if user_types else pascal)
     resolve_references(names)
     return {
         tool: replace(

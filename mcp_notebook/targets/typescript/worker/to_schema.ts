@@ -30,10 +30,15 @@ const FILE = "/source.ts";
 export function toSchema({ text, name, withJsDoc }: Job): Outcome {
   const written = parse(FILE, text);
   const chosen = name ?? lastType(written);
-  const file = parse(FILE, withAllExported(written), withJsDoc);
+  const prepared = withCommentsAttached(parse(FILE, withAllExported(written)));
+  const file = parse(FILE, prepared, withJsDoc);
+  const asWritten = ({ line, message }: Issue) => {
+    const above = prepared.slice(0, file.getPositionOfLineAndCharacter((line ?? 1) - 1, 0));
+    return { line: line && above.split("\n").length, message };
+  };
   const program = programOf(new Map([[FILE, file]]));
   const errors = diagnose(program, file);
-  if (errors.length) return { errors };
+  if (errors.length) return { errors: errors.map(asWritten) };
 
   const types = concreteTypes(file);
   const root = types.find((each) => each.name.text === chosen);
@@ -50,13 +55,15 @@ export function toSchema({ text, name, withJsDoc }: Job): Outcome {
   const generator = new SchemaGenerator(program, parser, createFormatter(config), config);
   try {
     const schema = declaredOnce(generator.createSchemaFromNodes([root]), root.name.text);
-    return { name: root.name.text, schema, warnings: beyondJson.warnings() };
+    return { name: root.name.text, schema, warnings: beyondJson.warnings().map(asWritten) };
   } catch (error) {
     if (!(error instanceof BaseError)) throw error;
     const { file: where, start } = error.diagnostic;
     const at = where === file && start ? start : root.getStart();
     const message = `ts-json-schema-generator cannot convert this type. ${error.message}`;
-    return { errors: [{ line: file.getLineAndCharacterOfPosition(at).line + 1, message }] };
+    return {
+      errors: [asWritten({ line: file.getLineAndCharacterOfPosition(at).line + 1, message })],
+    };
   }
 }
 
@@ -106,4 +113,22 @@ function withAllExported(file: ts.SourceFile): string {
     const code = file.text.slice(start, each.end);
     return before + keyword + (isList ? code.replace(/.+/g, "") : code);
   }).join("") + file.text.slice(file.statements.end);
+}
+
+/**
+ * The compiler attaches no comment to a member that shares its line with the one before, so its tags
+ * would be lost. A lone `\r` starts a line for the compiler, but not where we count lines.
+ */
+function withCommentsAttached(file: ts.SourceFile): string {
+  const starts: number[] = [];
+  const visit = (node: ts.Node): void => {
+    if (ts.isPropertySignature(node) || ts.isPropertyDeclaration(node)) {
+      const gap = file.text.slice(node.pos, node.getStart(file));
+      const isFirst = file.text[node.pos - 1] === "{";
+      if (/^[ \t]*\/\*\*/.test(gap) && (isFirst || !/\n[ \t]*$/.test(gap))) starts.push(node.pos);
+    }
+    node.forEachChild(visit);
+  };
+  visit(file);
+  return [0, ...starts].map((start, at) => file.text.slice(start, starts[at])).join("\r");
 }
