@@ -41,7 +41,8 @@ Deno.test("the older answer stays beside a failure", async () => {
 
 Deno.test("a verdict stands only beside the value that it is about", async () => {
   const kernel = new ScriptedKernel();
-  const edits = { magic: "%%mcp_types", original: "{}", text: "{}", sample: "", syntaxIssues: [] };
+  const texts = { magic: "%%mcp_types", original: "{}", text: "{}", sample: "" };
+  const edits = { ...texts, language: "yaml" as const, syntaxIssues: [] };
   const subject = () => ({ tool: "t", pane: "typescript" });
   const playground = new Playground(new Connection(kernel), edits, subject, async () => {});
   const verdicts = { schema: [], typescript: [], lesson: null };
