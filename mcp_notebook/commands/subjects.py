@@ -8,7 +8,6 @@ from mcp_notebook.commands.words import split_words
 from mcp_notebook.errors import UnknownName, UsageError
 from mcp_notebook.explorer.playground import Playground, playground_on
 from mcp_notebook.explorer.reading import is_source_code
-from mcp_notebook.explorer.subjects import Connected, Subject
 from mcp_notebook.session.session import Session
 from mcp_notebook.text.doors import current_door
 
@@ -16,14 +15,14 @@ from mcp_notebook.text.doors import current_door
 _DOCUMENT_LINE = re.compile(r"^[{\[`-]|:(\s|$)|^(true|false|type:\w+)$")
 
 
-def subject_of(
+def playground_or_selectors(
     session: Session,
     given: Sequence[object],
     cell: str | None,
     line: str,
     variables: Mapping[str, object],
     written_in: str | None,
-) -> Subject:
+) -> Playground | list[str]:
     """`given` are the line's selectors, or the values of its variables."""
     lines = [each.strip() for each in (cell or "").splitlines() if not each.strip().startswith("#")]
     if cell is not None and (written_in or is_source_code(cell) or any(map(_DOCUMENT_LINE.search, lines))):
@@ -33,10 +32,10 @@ def subject_of(
     if written_in and (not given or current_door() == "command"):
         raise UsageError("--from reads the body of a notebook's cell that starts with %%mcp_types.")
     given = [*given, *split_words(" ".join(lines), variables)]
-    return playground_on(session.types, given, written_in) or _connected(session, given, variables)
+    return playground_on(session.types, given, written_in) or _selectors(session, given, variables)
 
 
-def _connected(session: Session, given: Sequence[object], variables: Mapping[str, object]) -> Connected:
+def _selectors(session: Session, given: Sequence[object], variables: Mapping[str, object]) -> list[str]:
     selectors = list(map(str, given))
     try:
         select(session.catalogs, selectors)
@@ -46,4 +45,4 @@ def _connected(session: Session, given: Sequence[object], variables: Mapping[str
                 f"No tool is called {selectors[0]}. For yours, write {{{selectors[0]}}}."
             ) from error
         raise
-    return Connected(session, selectors)
+    return selectors
