@@ -198,6 +198,7 @@ export interface Verdicts {
 
 export interface Edits {
   magic: string;
+  language: "yaml" | "typescript";
   original: string;
   text: string;
   sample: string;

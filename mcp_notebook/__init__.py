@@ -28,7 +28,9 @@ if TYPE_CHECKING:
         logs,
         probes,
         retests,
+        round_trips,
         saving,
+        schemas,
         scripts,
         types,
     )
@@ -55,8 +57,10 @@ if TYPE_CHECKING:
     model_tools = bound(asking.model_tools)
     probe = bound(probes.probe)
     retest = bound(retests.retest)
+    round_trip = bound(round_trips.round_trip)
     run_typescript = bound(scripts.run_typescript)
     save = bound(saving.save)
+    schema_of = bound(schemas.schema_of)
     search = bound(types.search)
     serve_records = bound(local.serve_records)
     start_gateway = bound(scripts.start_gateway)
@@ -83,8 +87,10 @@ __all__ = [
     "model_tools",
     "probe",
     "retest",
+    "round_trip",
     "run_typescript",
     "save",
+    "schema_of",
     "search",
     "serve_records",
     "servers",
@@ -105,7 +111,9 @@ _FUNCTIONS = {
     "api.logs": ("log",),
     "api.probes": ("probe",),
     "api.retests": ("retest",),
+    "api.round_trips": ("round_trip",),
     "api.saving": ("save",),
+    "api.schemas": ("schema_of",),
     "api.scripts": ("run_typescript", "start_gateway"),
     "api.types": ("declarations", "search"),
     "explorer.exploring": ("explore",),

@@ -45,6 +45,10 @@ STATED = {
         "So it refuses ours": ["[optional-property]", "[open-object]"],
         "mends the schema": ["['integer', 'null']", "<omit>", "JSON text"],
         "undoes all that": ["The tool got {'query': 'crash', 'filters': {'os': 'mac'}}"],
+        "Few people write a schema": ["interface Pet", "age?: number | null", '"minimum": 0'],
+        "TypeScript goes in too": ['"additionalProperties": false', '"minimum": 0', "write pet_name"],
+        "The enum survives": ["a fraction", "a number above 5", "lost its default", "Closed (1)"],
+        "whole numbers survive": ["Accepts more (2)", "a number below 1", "lost its default"],
     },
     "04": {
         "passes a value in": ["Filed #4", "Filed #5"],
@@ -145,7 +149,7 @@ def test_the_tour_leads_to_every_guide():
 
 def test_each_exercise_starts_with_a_wrong_answer():
     answers = [cell for cell in stored(COURSE)["cells"] if ".check(" in "".join(cell["source"])]
-    assert [shown_by(cell)[:8] for cell in answers] == ["Not yet:"] * 8
+    assert [shown_by(cell)[:8] for cell in answers] == ["Not yet:"] * 11
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,11 @@
 """`types`, `docs`, `openapi` and `list`: text about chosen tools."""
 
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from mcp_notebook.catalog.search import ranked
 from mcp_notebook.catalog.selection import Selection, nothing_connected, select
-from mcp_notebook.commands.words import split_words
+from mcp_notebook.commands.subjects import playground_or_selectors
 from mcp_notebook.display.found import Found
 from mcp_notebook.display.html import View, code_block
 from mcp_notebook.display.report import Report
@@ -14,7 +13,7 @@ from mcp_notebook.display.tools import static_view, tool_list
 from mcp_notebook.errors import UsageError
 from mcp_notebook.explorer.page import PAGES
 from mcp_notebook.explorer.playground import Playground
-from mcp_notebook.explorer.subjects import Connected, Subject
+from mcp_notebook.explorer.subjects import Connected
 from mcp_notebook.masking import plain
 from mcp_notebook.models.model_tools import ModelTools
 from mcp_notebook.schema.properties import Properties
@@ -23,9 +22,6 @@ from mcp_notebook.targets.providers.table import PROVIDERS
 from mcp_notebook.targets.table import find_target
 from mcp_notebook.text.doors import current_door
 from mcp_notebook.text.values import JsonObject, pretty
-
-# No selector starts like JSON, a fence or a YAML list, or holds YAML's `key: value`.
-_DOCUMENT_LINE = re.compile(r"^[{\[`-]|:(\s|$)|^(true|false)$")
 
 
 class Listing(Report):
@@ -53,7 +49,8 @@ class Listing(Report):
 
 def types(
     session: Session,
-    *selectors: str,
+    *selectors: object,
+    written_in: str | None = None,
     language: str | None = None,
     form: str | None = None,
     properties: Properties | None = None,
@@ -65,15 +62,14 @@ def types(
     variables: Mapping[str, object] | None = None,
 ) -> Listing | None:
     """A magic that asks for no text shows the explorer."""
-    lines = [each.strip() for each in (cell or "").splitlines() if not each.strip().startswith("#")]
-    subject: Subject
-    if cell is not None and any(map(_DOCUMENT_LINE.search, lines)):
-        subject = Playground(session.types, f"%%mcp_types {line}".strip(), cell)
-    else:
-        subject = _connected(
-            session, [*selectors, *split_words(" ".join(lines), variables or {})], infer_from
-        )
-    if output or language or form or current_door() == "command":
+    asked = playground_or_selectors(session, selectors, cell, line, variables or {}, written_in)
+    subject = asked if isinstance(asked, Playground) else _connected(session, asked, infer_from)
+    is_text = bool(output or language or form) or current_door() == "command"
+    if isinstance(subject, Playground):
+        properties = properties or subject.properties
+        for message in subject.messages() if is_text or not session.console.is_notebook else ():
+            session.console.tell(message)
+    if is_text:
         return _exported(session, subject.shown(infer=infer), language, form, properties, output or Path())
     properties = properties or session.settings.properties
     if session.console.is_notebook:

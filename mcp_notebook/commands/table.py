@@ -87,9 +87,22 @@ With a language or a form it shows that text instead, and with -o it writes a fi
   %mcp_types -o mytools.py
   %mcp_types -o tools.html
 
-As %%mcp_types, the cell's body is selectors, or a JSON or YAML schema, tool or tool list to edit.""",
+As %%mcp_types, the cell's body is selectors, or a JSON or YAML schema, tool or tool list to edit.
+A class, a function, a schema or a list of tools that you hold in Python opens the same playground.
+
+  %mcp_types {Pet}
+  %%mcp_types --from typescript""",
         operands=[SELECTORS],
-        flags=[PROPERTIES, INFER, INFER_FROM, *TARGETS, OUTPUT],
+        flags=[
+            Flag("--from", dest="written_in", choices=("typescript",), help="the cell's body is source code"),
+            PROPERTIES,
+            INFER,
+            INFER_FROM,
+            *TARGETS,
+            OUTPUT,
+        ],
+        takes_values=True,
+        counts_lines=True,
         takes=["output", "cell", "line", "variables"],
         needs_deno=lambda options: options.language in (None, "typescript") and options.form != "compact",
     ),
@@ -204,6 +217,7 @@ With --fail-on, a finding of that severity or worse fails the cell.""",
     Command(
         function="commands.scripts.run_cell",
         magic="%%mcp_ts",
+        counts_lines=True,
         summary="Type-check the cell as TypeScript, and run it on Deno with `tools` in scope.",
         examples="""
   %%mcp_ts -i title -o issue

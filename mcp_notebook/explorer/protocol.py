@@ -196,6 +196,7 @@ class Verdicts(TypedDict):
 
 class Edits(TypedDict):
     magic: str
+    language: Literal["yaml", "typescript"]
     original: str
     text: str
     sample: str

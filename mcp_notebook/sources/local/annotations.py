@@ -54,7 +54,8 @@ def schema_of(adapter: pydantic.TypeAdapter[Any], mode: JsonSchemaMode) -> JsonO
     schema = adapter.json_schema(mode=mode, schema_generator=_PlainSchemas)
     schema.pop("title", None)
     if set(schema) == {"$ref", "$defs"}:  # a recursive model; older protocols need a top-level `type`
-        schema["type"] = schema["$defs"][schema["$ref"].rpartition("/")[2]].get("type", "object")
+        definition = schema["$defs"][schema["$ref"].rpartition("/")[2]]
+        schema |= {"type": definition["type"]} if "type" in definition else {}
     return schema
 
 

@@ -94,7 +94,7 @@ class PythonModule:
         servers = {}
         for catalog in (selection.catalog for selection in self._document.selections):
             name = servers[catalog.server] = self._graph.claim(
-                f"{self._document.prefixes[catalog.server]}Tools"
+                f"{self._document.prefixes[catalog.server] or 'My'}Tools"
             )
             members = {
                 spelling: (protocols[catalog.server, wire], catalog.tools[wire].summary)
