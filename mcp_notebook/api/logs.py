@@ -1,6 +1,7 @@
 """The call history and the servers' own output, to look at and as data."""
 
 import json
+import secrets
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any, overload
@@ -20,6 +21,8 @@ from mcp_notebook.text.doors import by_door, option
 from mcp_notebook.text.values import JsonObject, brief
 
 _COLUMNS = ["number", "started", "server", "tool", "arguments", "outcome", "seconds", "error", "kind"]
+# Every kernel numbers its calls from 1, so a line that is there to be copied also says whose call it means.
+_THIS_KERNEL = secrets.token_hex(3)
 
 
 class Log(Report):
@@ -68,9 +71,12 @@ class Log(Report):
     def to_json(self) -> JsonObject:
         return {"calls": [call | {"started": call["started"].isoformat()} for call in self]}
 
-    def result(self, number: int) -> Result:
-        """What a call returned, without making it again."""
-        call = self._history.find(number)
+    def result(self, number: int | str) -> Result:
+        """What a call returned, without making it again. Takes `12`, or `"12@3fa9c1"` as the log shows it."""
+        number, _, kernel = str(number).partition("@")
+        if kernel and kernel != _THIS_KERNEL:
+            raise UsageError(f"Call {number} was made in another kernel, and is gone. Make the call again.")
+        call = self._history.find(int(number)) if number.isdecimal() else None
         if call is None:
             raise UsageError(f"The log has no call {number}. It keeps only this kernel's newest calls.")
         if (result := call.result()) is None:
@@ -133,7 +139,8 @@ def log(session: Session, *servers: str, last: int = 20, messages: bool = False)
 
 def result_code(number: int) -> str:
     """The line that gets a logged call's result."""
-    return by_door(f"result = mcp_notebook.log().result({number})", f"result = %mcp_log --result {number}")
+    call = f"{number}@{_THIS_KERNEL}"
+    return by_door(f'result = mcp_notebook.log().result("{call}")', f"result = %mcp_log --result {call}")
 
 
 def _name(call: Call) -> str:

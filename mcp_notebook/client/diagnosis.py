@@ -30,7 +30,8 @@ from mcp_notebook.client.failures import (
 from mcp_notebook.client.request_context import RequestContext
 from mcp_notebook.client.stdio import StdioServer
 from mcp_notebook.errors import CallTimeout, ConnectError, ConnectionLost, McpNotebookError, ToolError
-from mcp_notebook.masking import mask, mask_json, shorten
+from mcp_notebook.masking import MASK, mask, mask_json, shorten
+from mcp_notebook.masking.randomness import random_parts
 from mcp_notebook.text.doors import by_door, option
 from mcp_notebook.text.values import brief
 
@@ -153,6 +154,8 @@ def _refusal_error(name: str, refusal: HttpRefusal, context: RequestContext) -> 
         return ToolError(_error_text(error))
     if may_be_lost_session(refusal) and status == 404:  # but the session lives, so something else is missing
         return ConnectError(f"{message} {_MAY_HAVE_RUN}")
+    if status < 400 and status not in _REJECTED:  # this may be recorded, and a recording holds no address
+        return ConnectionLost(f"{name} answered HTTP {status}, a redirect, as to a login. {_MAY_HAVE_RUN}")
     if status in _REJECTED:
         return _rejection_error(message, context)
     if 400 <= status < 500 and status != 408:
@@ -259,13 +262,14 @@ def _route(proxy: str | None) -> str:
 
 
 def _status_message(name: str, refusal: HttpRefusal) -> str:
-    said = _error_text(refusal.error) if refusal.error else shorten(refusal.text, 500)
+    text = refusal.text if refusal.status >= 400 else ""  # a redirect's body repeats its address
+    said = _error_text(refusal.error) if refusal.error else shorten(text, 500)
     return f"{name} answered HTTP {refusal.status}{_route(refusal.proxy)}{said and ': '}{said.rstrip('.')}."
 
 
 def _status_advice(refusal: HttpRefusal) -> str:
     if refusal.status < 400 and (location := refusal.headers.get("location")):
-        return f"It redirects to {shorten(location, 500)} instead. If that is the server, connect to it."
+        return f"It redirects to {_without_secrets(location)} instead. If that is the server, connect to it."
     guess = _STATUS_GUESS.get(refusal.status, "")
     if refusal.status >= 500:
         guess = "The fault is the server's: try again later, or see its log."
@@ -278,6 +282,14 @@ def _status_advice(refusal: HttpRefusal) -> str:
         advice = ""
     wait = refusal.headers.get("retry-after")
     return f"{advice} It asks for Retry-After: {shorten(wait, 40)}.".strip() if wait else advice
+
+
+def _without_secrets(location: str) -> str:
+    """A server may put a ticket of its own in the address, under any name."""
+    place = re.sub(r"(?<=//)[^/]*@|[?#;].*", "", location)
+    for part in random_parts(place):
+        place = place.replace(part, MASK)
+    return shorten(place, 500) + ("?…" if "?" in location else "")
 
 
 def _null_id_note(context: RequestContext) -> str:

@@ -33,6 +33,10 @@ if TYPE_CHECKING:
 
 # After this long with no answer to `server/discover`, we send `initialize` too.
 DISCOVER_TIMEOUT = 2.0
+_OLD_SERVER_NOTE = (
+    "This server does not know the newest handshake, server/discover, so we used initialize. "
+    "If it complains above of an unknown or invalid request, that is harmless."
+)
 _WRONG_ENDPOINT = (400, 404, 405)
 
 
@@ -118,12 +122,13 @@ class Opener:
             await opened.session.start(channel, handshake.protocol, context, discover_timeout)
             return opened
 
-        is_open = False
+        is_open, tried = False, self.handshake.protocol
         try:
             async with context.deadline():
                 opened = await self._try_handshakes(attempt)
                 await finish(opened, context)
             is_open = True
+            self._settle_output(opened, tried)
             return opened
         except Exception as error:
             stdio = attempts[-1].stdio if attempts else None
@@ -131,6 +136,12 @@ class Opener:
         finally:
             if attempts and not is_open:
                 await asyncio.shield(attempts[-1].stop(grace=0))
+
+    def _settle_output(self, opened: OpenSession, tried: Protocol) -> None:
+        if opened.stdio:
+            opened.stdio.forget_output()
+        if self._log.lines and tried == "auto" and not opened.session.is_modern:
+            self._log.add("client", _OLD_SERVER_NOTE)
 
     async def _try_handshakes(self, attempt: Callable[[Handshake], Awaitable[OpenSession]]) -> OpenSession:
         handshake, errors = self.handshake, dict[Handshake, Exception]()

@@ -52,6 +52,10 @@ class StdioServer:
         lines = "".join(f"\n  {line}" for line in self._last_output)
         return f" Its last output:{lines}" if lines else ""
 
+    def forget_output(self) -> None:
+        """What it printed while starting does not say why it ends later. The log keeps that."""
+        self._last_output.clear()
+
     def _on_line(self, stream: int, line: bytes) -> None:
         if len(line) + self._indented_size > LARGEST_MESSAGE:
             self._was_too_large, self._indented, self._indented_size = True, [], 0

@@ -50,6 +50,6 @@ def call(
     return None
 
 
-def log(session: Session, *servers: str, result: int | None = None, **options: Any) -> logs.Log | Result:
+def log(session: Session, *servers: str, result: str | None = None, **options: Any) -> logs.Log | Result:
     found = logs.log(session, *servers, **options)
     return found if result is None else found.result(result)

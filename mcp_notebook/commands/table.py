@@ -209,9 +209,7 @@ With --fail-on, a finding of that severity or worse fails the cell.""",
         flags=[
             Flag("--last", type=int, metavar="N", help="how many calls to show (20)"),
             switch("--messages", help="unfold each call"),
-            Flag(
-                "--result", type=int, metavar="NUMBER", help="give that call's result, without calling again"
-            ),
+            Flag("--result", metavar="NUMBER", help="give that call's result, without calling again"),
         ],
     ),
     Command(

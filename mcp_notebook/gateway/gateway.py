@@ -12,6 +12,7 @@ from mcp_notebook import masking
 from mcp_notebook.client.loop import keep
 from mcp_notebook.client.server_log import divert_library_logs
 from mcp_notebook.errors import GenerationError, UsageError
+from mcp_notebook.gateway.draining import Draining
 from mcp_notebook.gateway.guard import Guard
 from mcp_notebook.gateway.inferring import InferredTypes
 from mcp_notebook.gateway.routes import Routes
@@ -50,7 +51,7 @@ class Gateway:
         self.url = f"http://127.0.0.1:{port}/{secret}"
         divert_library_logs()
         config = uvicorn.Config(
-            Guard(self.routes.app, secret, port),
+            Draining(Guard(self.routes.app, secret, port)),
             log_config=None,
             access_log=False,
             lifespan="off",

@@ -10,7 +10,8 @@ from mcp_notebook import masking
 GRANTS = ("net", "read", "write", "env", "run", "sys", "import")
 URL_VARIABLE = "TOOLSCRIPT_GATEWAY_URL"
 # What Deno needs to fetch packages from where the user is.
-_FOR_FETCHING = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "NPM_CONFIG_REGISTRY", "SSL_CERT_FILE")
+_PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
+_FOR_FETCHING = (*_PROXIES, *map(str.lower, _PROXIES), "NPM_CONFIG_REGISTRY", "SSL_CERT_FILE", "DENO_CERT")
 
 
 def deno_flags(granted: Mapping[str, str], url: str, modules: Sequence[Path]) -> dict[str, str]:
@@ -37,6 +38,6 @@ def environment(granted: Mapping[str, str], url: str) -> dict[str, str]:
     passed = {name: os.environ[name] for name in names if name in os.environ}
     for name, value in passed.items():
         masking.note_value(name, value)
-    direct = ",".join(filter(None, (passed.get("NO_PROXY"), "127.0.0.1")))
+    direct = ",".join(filter(None, (passed.get("NO_PROXY"), passed.pop("no_proxy", ""), "127.0.0.1")))
     trust = {"DENO_TLS_CA_STORE": "mozilla,system"} if may_fetch else {}
     return passed | trust | {URL_VARIABLE: url, "NO_PROXY": direct}

@@ -9,7 +9,7 @@ from mcp_notebook.catalog.visibility import for_models
 from mcp_notebook.errors import InvalidArguments, UnknownName
 from mcp_notebook.session.calls import CallOptions
 from mcp_notebook.session.result import Result
-from mcp_notebook.session.session import Session
+from mcp_notebook.session.session import Session, Work
 from mcp_notebook.targets.providers.refusals import request_refusals
 from mcp_notebook.targets.providers.repair import RepairedTool, repair
 from mcp_notebook.targets.providers.table import Provider
@@ -60,12 +60,17 @@ class ModelTools(list[JsonObject]):
 
     def call(self, name: str, arguments: str | JsonObject | None = None) -> Result:
         """Undo the repair, and make the call that a model asked for. `arguments` may be its JSON text."""
+        return self._session.wait(*self._work(name, arguments))
+
+    async def aio(self, name: str, arguments: str | JsonObject | None = None) -> Result:
+        """The same call, to be awaited."""
+        return await self._session.wait_async(*self._work(name, arguments))
+
+    def _work(self, name: str, arguments: str | JsonObject | None) -> tuple[Work[Result], str]:
         server_name, tool_name = self.find(name)
         server = self._session.find(server_name)
         tool, restored = server.catalog.find(tool_name), restored_arguments(self, name, arguments)
-        return self._session.wait(
-            lambda handler: self._session.call(server, tool, restored, handler, self._options), tool_name
-        )
+        return lambda handler: self._session.call(server, tool, restored, handler, self._options), tool_name
 
 
 def restored_arguments(tools: ModelTools, name: str, arguments: Json) -> Json:

@@ -136,3 +136,30 @@ def test_a_redirect_is_followed_and_a_login_page_is_named(era):
             connect("other", f"{server.url}/mcp")
         server.has_login = False
         assert works()
+
+
+class Login(UnrulyHandler):
+    """Once `is_expired`, redirects to an address that holds tickets."""
+
+    def do_POST(self):
+        if not self.server.is_expired:
+            return super().do_POST()
+        self.body()
+        place = f"http://ann:hunter@localhost:{self.server.server_port}/s/Qx7Lm2Zp9Rt4Vb8Kc3/in?next=walrus"
+        return self.reply(302, f"Found. Redirecting to {place}", {"location": place})
+
+
+def test_a_redirects_tickets_are_neither_shown_nor_recorded(era, tmp_path):
+    with unruly_http(era, handler=Login, is_expired=False) as server:
+        connect("u", server.url, record=tmp_path / "u.json")
+        server.is_expired = True
+        with pytest.raises(ConnectionLost, match="HTTP 302, a redirect"):
+            tools.u.echo()
+        with pytest.raises(ConnectError) as raised:
+            connect("other", server.url)
+    assert f"302. It redirects to http://localhost:{server.server_port}/s/***/in?… instead" in str(
+        raised.value
+    )
+    recorded = (tmp_path / "u.json").read_text()
+    assert "HTTP 302" in recorded
+    assert "localhost" not in recorded

@@ -13,8 +13,10 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from mcp_notebook import ConnectError, connect, tools
 from mcp_notebook.client.routing import proxy_setting
+from tests.support.http_servers import Handler, serving
 from tests.support.lab import free_port
 from tests.support.scripted import Status, scripted_over
+from tests.support.tools import cli
 
 ELSEWHERE = "http://mcp.invalid/mcp"  # which only the proxy is told of, so it is never looked up
 
@@ -97,3 +99,30 @@ def test_no_proxy_exempts_a_host(exempt, setting, monkeypatch):
     monkeypatch.setenv("HTTP_PROXY", "127.0.0.1:9")
     monkeypatch.setenv("NO_PROXY", exempt)
     assert proxy_setting(httpx2.URL(ELSEWHERE)) == setting
+
+
+class SaysItsPath(Handler):
+    def do_GET(self):
+        self.reply(200, self.path)
+
+
+def fetched_by_a_script(url, folder):
+    (folder / "fetch.ts").write_text(f"console.log(await (await fetch({url!r})).json());")
+    return cli("run", str(folder / "fetch.ts"), "--demo", "--allow-net").stdout.strip()
+
+
+@pytest.mark.parametrize(("exempt", "is_proxied"), [("", True), ("localhost", False)])
+def test_a_script_goes_by_the_lower_case_proxy_variables(tmp_path, monkeypatch, exempt, is_proxied):
+    with serving(SaysItsPath) as server:
+        monkeypatch.setenv("http_proxy", server.url)
+        monkeypatch.setenv("no_proxy", exempt)
+        url = f"http://localhost:{server.server_port}/page"
+        assert fetched_by_a_script(url, tmp_path) == (url if is_proxied else "/page")
+
+
+def test_a_script_trusts_deno_cert(certificate, tmp_path, monkeypatch):
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate)
+    monkeypatch.setenv("DENO_CERT", str(certificate))
+    with serving(SaysItsPath, tls=tls) as server:
+        assert fetched_by_a_script(f"{server.url}/page", tmp_path) == "/page"

@@ -356,3 +356,9 @@ def test_an_odd_answer_fails_the_call_at_once_with_its_cause(era, answer, messag
     with pytest.raises(ToolError, match=message):
         tools.u.verbatim(answer)
     assert works()
+
+
+def test_a_dead_servers_error_leaves_out_what_it_printed_at_its_start(era):
+    connect("u", unruly(era, "banner"))
+    with pytest.raises(ConnectionLost, match="Its last output:\n  out of cheese\n"):
+        tools.u.die()

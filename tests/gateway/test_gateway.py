@@ -4,6 +4,8 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -189,6 +191,14 @@ def test_nothing_is_answered_without_the_secret_or_to_a_stranger(gateway, http):
 
 def test_a_body_past_the_limit_is_refused(http):
     assert http.post("/tools/github__create_issue", content=b" " * 16_000_001).status_code == 413
+
+
+@pytest.mark.parametrize(("path", "status"), [("/tools/github__create_issue", 413), ("/nowhere", 404)])
+def test_a_caller_that_sends_it_all_before_it_reads_gets_the_refusal(gateway, path, status):
+    url = urlsplit(gateway.url)
+    with closing(HTTPConnection(url.netloc, timeout=60)) as caller:
+        caller.request("POST", url.path + path, b" " * 40_000_000, {"Connection": "close"})
+        assert caller.getresponse().status == status
 
 
 def test_fifty_callers_at_once_each_get_their_own_answer(http):

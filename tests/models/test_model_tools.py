@@ -1,3 +1,4 @@
+import asyncio
 import json
 import re
 from typing import Any
@@ -95,3 +96,12 @@ def test_an_unknown_provider_gets_a_suggestion():
 def test_the_command_line_lists_the_same(github):
     done = cli("list", "--demo", "--name", "github", "--for", "gemini")
     assert (done.returncode, json.loads(done.stdout)) == (0, model_tools(provider="gemini"))
+
+
+def test_a_call_can_be_awaited(github):
+    found = model_tools("github.getIssue")
+
+    async def both():
+        return await asyncio.gather(*(found.aio("github__get_issue", {"issue_number": n}) for n in (1, 2)))
+
+    assert [result["number"] for result in asyncio.run(both())] == [1, 2]

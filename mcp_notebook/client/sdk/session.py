@@ -62,7 +62,7 @@ class McpSession:
         return self._transport.ended.is_set()
 
     @property
-    def _is_modern(self) -> bool:
+    def is_modern(self) -> bool:
         return self.info.get("protocol") == LATEST_MODERN_VERSION
 
     async def start(
@@ -88,7 +88,7 @@ class McpSession:
         self.ignores_discover = negotiation.ignores_discover
         with contextlib.suppress(TimeoutError, ErrorAnswer, HttpRefusal, Unusable):  # neither is needed
             async with asyncio.timeout(_SETUP_TIMEOUT):
-                await (self._subscribe() if self._is_modern else self._ask_for_logs(context))
+                await (self._subscribe() if self.is_modern else self._ask_for_logs(context))
 
     async def stop(self) -> None:
         self._transport.end()
@@ -126,7 +126,7 @@ class McpSession:
     @property
     def misses_tool_changes(self) -> bool:
         """Whether the server announces changed tools, but no subscription is there to hear it."""
-        return self._is_modern and self.announces_changes("tools") and not self._listener.covers_tools
+        return self.is_modern and self.announces_changes("tools") and not self._listener.covers_tools
 
     async def _subscribe(self) -> None:
         if self._owner and (kinds := [kind for kind in LISTS if self.announces_changes(kind)]):
@@ -159,23 +159,23 @@ class McpSession:
         `tasks/get` follows a task to its result. Subscribing is asked for as in the old protocol.
         """
         is_call, ended = method == "tools/call", self._transport.ended
-        if method == "tasks/get" and self._is_modern:
+        if method == "tasks/get" and self.is_modern:
             return await tasks.ModernTask(params, self._send, context, ended, self._responder).picked_up()
         if method == "tasks/get":
             return await tasks.LegacyTask(params, self._send, context, ended).picked_up()
-        if method == "resources/subscribe" and self._is_modern:
+        if method == "resources/subscribe" and self.is_modern:
             await self._resources.listen(self._client, params["uri"])
             return {}
-        if method == "resources/unsubscribe" and self._is_modern:
+        if method == "resources/unsubscribe" and self.is_modern:
             self._resources.stop(params["uri"])
             return {}
         tool, is_wanted = self._tools.get(params.get("name", "")), context.task is not None
-        as_task = is_call and not self._is_modern
+        as_task = is_call and not self.is_modern
         as_task = as_task and tasks.asks_for_task(tool, self.info["capabilities"], is_wanted=is_wanted)
         result = await self._responder.resolve_input_required(
             partial(self._round, method, context), params | {"task": {}} if as_task else params, context
         )
-        if is_call and self._is_modern and result.get("resultType") == "task":
+        if is_call and self.is_modern and result.get("resultType") == "task":
             return await tasks.ModernTask(result, self._send, context, ended, self._responder).result()
         if as_task and (created := tasks.task_in(result)):
             return await tasks.LegacyTask(created, self._send, context, ended).result()
@@ -186,7 +186,7 @@ class McpSession:
         try:
             result = await self._send(method, params, context)
         except HttpRefusal as refusal:
-            if not (self._is_modern and refusal.error and refusal.error.code == types.HEADER_MISMATCH):
+            if not (self.is_modern and refusal.error and refusal.error.code == types.HEADER_MISMATCH):
                 raise
             await self.listing("tools/list", context)  # its schema may have changed since we listed it
             if self._argument_headers(method, params) == headers:
@@ -195,7 +195,7 @@ class McpSession:
             result = await self._send(method, params, context)
         kind = result.get("resultType")
         is_known = kind in (None, "complete", "input_required") or (
-            (kind, method) == ("task", "tools/call") if self._is_modern else result.get("content")
+            (kind, method) == ("task", "tools/call") if self.is_modern else result.get("content")
         )
         if not is_known:
             raise Unusable(
@@ -228,7 +228,7 @@ class McpSession:
 
     def _argument_headers(self, method: str, params: JsonObject) -> dict[str, str]:
         """The arguments that a tool's schema asks to have mirrored into HTTP headers."""
-        if not (self._is_modern and method == "tools/call") or (name := params["name"]) in self.set_aside:
+        if not (self.is_modern and method == "tools/call") or (name := params["name"]) in self.set_aside:
             return {}
         if name not in self._header_maps:
             self._header_maps[name] = inbound.x_mcp_header_map(self._tools.get(name, {}).get("inputSchema"))
@@ -237,8 +237,6 @@ class McpSession:
     async def _send(self, method: str, params: JsonObject, context: RequestContext) -> JsonObject:
         send = partial(self._session.send_request, _Request(method=method, params=params), types.Result)
         headers = self._argument_headers(method, params)
-        if self._is_modern and method.startswith(
-            "tasks/"
-        ):  # so that a gateway routes it to the task's server
+        if self.is_modern and method.startswith("tasks/"):  # so that a gateway routes it to the task's server
             headers = {inbound.MCP_NAME_HEADER: inbound.encode_header_value(params["taskId"])}
         return await self._transport.raw_result(send, context, headers)
