@@ -4,7 +4,6 @@ import asyncio
 import hashlib
 import itertools
 import json
-import os
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,6 +15,7 @@ from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.client.addresses import Command
 from mcp_notebook.client.connection import Connection
+from mcp_notebook.client.imports import with_imports
 from mcp_notebook.client.locations import SCRIPT_SUFFIXES
 from mcp_notebook.client.reconnect import LiveConnection
 from mcp_notebook.client.request_context import CallHandler, RequestContext
@@ -58,7 +58,7 @@ class Server:
         self._catalog, self._masked_for = Catalog(settings.name, {}), masking.current().version
         self._read_from: list[Json] = []
         self._on_change = on_change
-        self._started_with: dict[Path, bytes] = {}
+        self._started_with: dict[Path, bytes | None] = {}
         self._throttles: defaultdict[str, Throttle] = defaultdict(Throttle)
         self.on_question: OnQuestion | None = None
         self.list_changes = 0
@@ -74,15 +74,14 @@ class Server:
         return self._catalog
 
     def edited_code(self) -> list[Path]:
-        """The scripts in its command, or the file that it is read from, that changed since it started."""
-        now = self._digests()
-        return [file for file, digest in self._started_with.items() if now.get(file) != digest]
+        """Of its scripts, their imports, or the file that it is read from, those changed since it started."""
+        return [file for file, digest in self._started_with.items() if _digest(file) != digest]
 
-    def _digests(self) -> dict[Path, bytes]:
-        is_file = isinstance(self.settings.target, Path)
-        files = (file for file in self.settings.files() if is_file or file.suffix in SCRIPT_SUFFIXES)
-        readable = (file for file in files if file.is_file() and os.access(file, os.R_OK))
-        return {file: hashlib.sha256(file.read_bytes()).digest() for file in readable}
+    def _digests(self) -> dict[Path, bytes | None]:
+        files = self.settings.files()
+        if not isinstance(self.settings.target, Path):
+            files = [each for file in files if file.suffix in SCRIPT_SUFFIXES for each in with_imports(file)]
+        return {file: _digest(file) for file in files}
 
     async def open(self, handler: CallHandler) -> None:
         digests = self._digests()
@@ -258,3 +257,10 @@ def _resource_block(item: JsonObject) -> Json:
 
 def _objects(value: Json) -> list[JsonObject]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def _digest(file: Path) -> bytes | None:
+    try:
+        return hashlib.sha256(file.read_bytes()).digest()
+    except OSError:
+        return None

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from mcp_notebook import masking
+from mcp_notebook.snapshots import non_finite
 from mcp_notebook.text.values import Json, JsonObject, canonical, kind_of
 
 CallKind: TypeAlias = Literal["tool", "resource", "prompt"]
@@ -61,6 +62,7 @@ class RecordedCall:
         has_sound_repeat = repeat is None or (kind_of(repeat) == "integer" and repeat > 0)
         if kind is None or not (has_sound_answers and has_sound_repeat):
             return None
+        non_finite.put_back(entry.get("result"), entry.get("nonFinite"))
         return cls(
             entry[kind],
             entry["arguments"],
@@ -77,6 +79,7 @@ class RecordedCall:
             "repeat": self.repeat,
             "answers": list(self.answers),
             "rejected": self.is_rejected and not self._says_it_failed,
+            "nonFinite": non_finite.find(self.result),
         }
         return {
             self.kind: self.name,

@@ -21,7 +21,6 @@ from mcp_notebook.snapshots import snapshot
 from mcp_notebook.snapshots.calls import RecordedCall, Slot, by_slot, in_order
 from mcp_notebook.snapshots.snapshot import END, END_OF_CALL, Snapshot
 from mcp_notebook.text.files import LARGEST_FILE, check_writable, read_text
-from mcp_notebook.text.values import strict_json
 
 Calls: TypeAlias = dict[Slot, RecordedCall]
 Written: TypeAlias = Literal["added", "replaced", "unchanged", "refused"]
@@ -39,7 +38,7 @@ class _Answer(NamedTuple):
 
     @classmethod
     def of(cls, call: RecordedCall) -> "_Answer":
-        text = strict_json([call.result, call.error, call.answers], sort_keys=True)
+        text = json.dumps([call.result, call.error, call.answers], sort_keys=True)
         return cls(hashlib.sha256(text.encode()).digest(), call.has_failed)
 
 

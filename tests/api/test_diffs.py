@@ -119,6 +119,21 @@ def test_no_verdict_is_given_on_code_that_has_been_edited_or_fails_to_start(tmp_
             verdict()
 
 
+def test_an_edit_to_a_module_that_the_script_imports_counts_too(tmp_path):
+    (tmp_path / "stock").mkdir()
+    (tmp_path / "stock/prices.py").write_text("from . import taxes")
+    for name in ("stock/taxes.py", "unused.py"):
+        (tmp_path / name).write_text("RATE = 1")
+    file = write_shop(tmp_path / "shop.py")
+    file.write_text(f"{file.read_text()}\nimport stock.prices\n")
+    connect("shop", str(file))
+    (tmp_path / "unused.py").write_text("RATE = 2")
+    assert check("shop").passed
+    (tmp_path / "stock/taxes.py").write_text("RATE = 2")
+    with pytest.raises(UsageError, match=r"taxes\.py was edited after shop started"):
+        check("shop")
+
+
 def test_old_code_that_still_runs_can_be_compared_with_the_new(tmp_path):
     connect("shop", str(file := write_shop(tmp_path / "shop.py")))
     write_shop(file, {"def order(": "def buy("})

@@ -185,8 +185,11 @@ def test_a_write_protected_snapshot_is_left_alone(github, tmp_path):
     assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], FORMAT_1.read_bytes())
 
 
-def test_a_nan_in_a_result_is_saved_as_null_so_that_the_file_is_json(tmp_path):
-    (tmp_path / "s.json").write_text(FORMAT_1.read_text().replace('"on": true', '"on": NaN'))
+@pytest.mark.parametrize("number", ["NaN", "-Infinity"])
+def test_a_number_that_json_lacks_is_kept_though_the_file_is_json(tmp_path, number):
+    (tmp_path / "s.json").write_text(FORMAT_1.read_text().replace('"on": true', f'"on": {number}'))
     connect("old", tmp_path / "s.json")
     save("old", tmp_path / "s.json")
     assert '"on": null' in (tmp_path / "s.json").read_text()
+    connect("again", tmp_path / "s.json")
+    assert json.dumps(tools.again.toggle(room="hall").data) == f'{{"on": {number}}}'
