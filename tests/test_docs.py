@@ -1,5 +1,6 @@
 """The manual's examples run, and its tables are those of the code."""
 
+import inspect
 import json
 import os
 import re
@@ -61,14 +62,37 @@ def test_the_mapping_table_is_the_table_of_rules():
 
 
 def test_every_config_format_has_its_row():
-    listed = [row[0] for row in rows_under(page("connecting.md"), "Client")]
+    listed = [row[0] for row in rows_under(page("configs.md"), "Client")]
     assert listed == [client.name for client in FORMATS]
 
 
-def test_every_public_name_option_and_setting_is_documented():
+def test_the_reference_has_each_exported_name_with_its_signature():
+    def entry(name):
+        value = getattr(mcp_notebook, name)
+        if inspect.isclass(value) or not callable(value):
+            return name
+        bare = [each.replace(annotation=each.empty) for each in inspect.signature(value).parameters.values()]
+        return f"{name}{inspect.Signature(bare)}"
+
+    exported = [re.sub(r"\*, demo=.*", "…)", entry(name)) for name in mcp_notebook.__all__]
+    assert sorted(re.findall(r"(?m)^\| `(.*?)` \|", page("reference.md"))) == sorted(exported)
+
+
+def test_every_keyword_of_connect_is_in_its_table():
+    keywords = list(inspect.signature(mcp_notebook.connect).parameters)[2:]
+    listed = " ".join(row[1] for row in rows_under(page("connecting.md"), "Option"))
+    assert [name for name in keywords if not re.search(rf"`{name}[`=]", listed)] == []
+
+
+def test_the_readme_lists_every_page():
+    assert [path.name for path in PAGES if f"(docs/{path.name})" not in PAGES[ROOT / "README.md"]] == [
+        "README.md"
+    ]
+
+
+def test_every_command_option_and_setting_is_documented():
     magics = list(map(parser_for, MAGICS))
     names = [
-        *mcp_notebook.__all__,
         *SUBCOMMANDS,
         *mcp_notebook.settings.values(),
         *(parser.prog for parser in magics),
@@ -87,8 +111,11 @@ def test_the_snapshot_format_on_its_page_opens(tmp_path):
 
 def test_every_link_between_pages_leads_somewhere():
     for path, text in PAGES.items():
-        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]+)#?([^)]*)\)", text):
-            linked = (path.parent / target).resolve()
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+            linked = (path.parent / (target or path.name)).resolve()
             assert linked.exists(), f"{path.name} links to {target}"
             if anchor:
-                assert f"# {anchor.replace('-', ' ')}\n" in PAGES[linked].lower()
+                headings = re.findall(r"(?m)^#+ (.*)", PAGES[linked].lower())
+                assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings], (
+                    path.name
+                )
