@@ -43,7 +43,7 @@ STATED = {
             'state: NotRequired[Literal["open", "closed"] | None]',
         ],
         "So it refuses ours": ["[optional-property]", "[open-object]"],
-        "mends the schema": ["['integer', 'null']", "<omit>", "JSON text"],
+        "repairs the schema": ["['integer', 'null']", "<omit>", "JSON text"],
         "undoes all that": ["The tool got {'query': 'crash', 'filters': {'os': 'mac'}}"],
         "Few people write a schema": ["interface Pet", "age?: number | null", '"minimum": 0'],
         "TypeScript goes in too": ['"additionalProperties": false', '"minimum": 0', "write pet_name"],

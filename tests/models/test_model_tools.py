@@ -42,7 +42,7 @@ def received():
 @pytest.mark.parametrize(
     ("note", "meant"), [("<omit>", "n"), (None, None), ("other", "other")], ids=["left out", "null", "given"]
 )
-def test_a_call_undoes_the_mending(received, note, meant):
+def test_a_call_undoes_the_repair(received, note, meant):
     written = {"point": [1, "a"], "style": '{"dash": [2]}', "size": None, "note": note}
     model_tools(provider="openai-strict").call("s__plot", json.dumps(written))
     assert received == [((1, "a"), {"dash": [2]}, 1, meant)]
