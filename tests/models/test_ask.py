@@ -182,7 +182,7 @@ def attach(kernel, folder, tools, **server):
     kernel.run(f"%mcp_connect s {folder}/s.json")
 
 
-def test_the_model_gets_the_servers_instructions_and_mended_tools(kernel, model, tmp_path):
+def test_the_model_gets_the_servers_instructions_and_repaired_tools(kernel, model, tmp_path):
     schema = {"type": "object", "properties": {"tags": {"type": "array"}}}
     attach(kernel, tmp_path, [{"name": "t", "inputSchema": schema}], instructions="Call t first.")
     model.script += ["Yes."]
