@@ -20,6 +20,7 @@ from mcp_notebook.masking import clip, mask_json, printable, shorten
 from mcp_notebook.results.decoding import text_of
 from mcp_notebook.results.paths import dotted, find
 from mcp_notebook.results.reply import Reply, is_structured, json_value, other_blocks
+from mcp_notebook.results.resources import resource_text
 from mcp_notebook.results.rows import COLUMN_KEYS, TYPE_KEYS
 from mcp_notebook.results.tables import Table, shown_table
 from mcp_notebook.text.names import snake
@@ -45,7 +46,8 @@ def reply_view(reply: Reply, *, with_table: bool = True) -> View:
     """Without its table, it is for a caller that draws `shown_rows` itself."""
     source = reply._decoded.source
     is_prose = source == "text" and not isinstance(reply.value, dict | list)
-    has_value = not is_prose and (source != "nothing" or reply.value not in (None, ""))
+    is_by_block = is_prose or _has_several_contents(reply)
+    has_value = not is_by_block and (source != "nothing" or reply.value not in (None, ""))
     views = _value_views(reply, with_table) if has_value else []
     blocks = other_blocks(reply) if has_value else reply.content
     shown = [block_view(block) for block in blocks[:MOST_BLOCKS]]
@@ -79,8 +81,9 @@ def whole_text(reply: Reply) -> str:
 
 def block_text(block: JsonObject) -> str:
     """Text is given whole, where a view would shorten it. Media are only named."""
-    text = find(block, ("resource", "text")) if block.get("type") == "resource" else text_of(block)
-    return text if isinstance(text, str) else block_view(block).text
+    resource = block.get("resource")
+    text = resource_text(resource) if isinstance(resource, dict) else text_of(block)
+    return block_view(block).text if text is None else text
 
 
 def error_line(error: Exception) -> str:
@@ -95,8 +98,14 @@ def error_line(error: Exception) -> str:
 
 def shown_rows(reply: Reply) -> list[JsonObject]:
     """All the rows of the table that the reply shows as, if it does."""
-    found = None if _is_only_the_blocks(reply) else _table_and_notes(reply)
+    found = None if _is_only_the_blocks(reply) or _has_several_contents(reply) else _table_and_notes(reply)
     return found[0].rows if found else []
+
+
+def _has_several_contents(reply: Reply) -> bool:
+    """Whether it is a resource whose parts each show under their URI."""
+    blocks = reply.content
+    return reply._decoded.source == "text" and len(blocks) > 1 and all("resource" in each for each in blocks)
 
 
 def _is_only_the_blocks(reply: Reply) -> bool:
@@ -181,6 +190,8 @@ def _pruned(value: Json, budget: list[int], depth: int = 0) -> Json:
 
 
 def _text(block: JsonObject) -> View:
+    if isinstance(block.get("resource"), dict):
+        return _embedded(block)
     return prose_block(str(block.get("text", "")), LONGEST_TEXT)
 
 
@@ -211,7 +222,8 @@ def _embedded(block: JsonObject) -> View:
     resource = block.get("resource")
     if not isinstance(resource, dict):
         return _one_line(block)
-    body = _text(resource) if "text" in resource else _media(resource)
+    text = resource_text(resource)
+    body = _media(resource) if text is None else prose_block(text, LONGEST_TEXT)
     return joined([remark(shorten(str(resource.get("uri", "")), 300)), body])
 
 

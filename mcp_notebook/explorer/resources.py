@@ -3,11 +3,12 @@
 from typing import Literal
 
 from mcp_notebook.client.request_context import NOBODY
+from mcp_notebook.client.sdk.templates import template_variables
 from mcp_notebook.explorer.browsing import form_text
 from mcp_notebook.explorer.protocol import Offer, OfferKind, Target
 from mcp_notebook.masking import mask
 from mcp_notebook.schema.schema import Schema
-from mcp_notebook.session.server import Server, template_variables
+from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import Session
 from mcp_notebook.session.skills import listed_skills
 from mcp_notebook.session.subscriptions import Subscription
@@ -46,7 +47,7 @@ class Offers:
         else:
             name, title = _text(entry, "uriTemplate", "uri"), _text(entry, "title", "name")
             variables = template_variables(_text(entry, "uriTemplate"))
-            fields = [{"name": each, "required": f"{{{each}}}" in name} for each in variables]
+            fields = [{"name": each, "required": is_required} for each, is_required in variables.items()]
         shown = mask(name)
         while self._true_names.setdefault((server.name, shown), name) != name:
             shown += "*"

@@ -12,6 +12,7 @@ from urllib.parse import unquote
 
 from mcp_notebook.errors import UsageError
 from mcp_notebook.masking import mask, printable, well_formed
+from mcp_notebook.results.resources import resource_text
 from mcp_notebook.text.values import JsonObject
 
 _UNSAFE_IN_A_NAME = re.compile(r"[^\w.,()+ -]")
@@ -25,6 +26,12 @@ class File:
     mime_type: str
     _content: str
     _is_base64: bool
+
+    @property
+    def text(self) -> str | None:
+        """`None` unless it came as text, or its media type says that it is text."""
+        key = "blob" if self._is_base64 else "text"
+        return resource_text({"mimeType": self.mime_type, key: self._content})
 
     @property
     def bytes(self) -> builtins.bytes:
@@ -57,25 +64,30 @@ class File:
 def files_in(blocks: Iterable[JsonObject]) -> list[File]:
     files: dict[str, File] = {}
     for block in blocks:
-        kind = block.get("type")
-        item = block.get("resource") if kind == "resource" else block if kind in ("image", "audio") else None
+        is_media = block.get("type") in ("image", "audio")
+        item = block if is_media else block.get("resource")
         if not isinstance(item, dict):
             continue
         key = next((key for key in ("data", "blob", "text") if isinstance(item.get(key), str)), None)
         if key is None:
             continue
-        name = _name_in(str(item.get("uri", ""))) or PurePosixPath(
-            "file" if kind == "resource" else str(kind)
-        )
+        name = _name_in(str(item.get("uri", ""))) or PurePosixPath(block["type"] if is_media else "file")
         unknown = "text/plain" if key == "text" else "application/octet-stream"
         mime_type = str(item.get("mimeType") or mimetypes.guess_type(name.name)[0] or unknown)
         stem = name.stem[:_LONGEST_STEM]
-        suffix = name.suffix[:10] or mimetypes.guess_extension(mime_type.partition(";")[0]) or ""
+        suffix = name.suffix[:10] or _suffix_for(mime_type)
         free = f"{stem}{suffix}"
         while free.casefold() in files:
             free = f"{(stem := f'{stem}-{len(files) + 1}')}{suffix}"
         files[free.casefold()] = File(free, mime_type, item[key], key != "text")
     return list(files.values())
+
+
+def _suffix_for(mime_type: str) -> str:
+    """Python's table lacks common types such as `audio/wav`, whose subtype is their suffix."""
+    essence = mime_type.partition(";")[0].strip().lower()
+    media = re.fullmatch(r"(?:image|audio|video)/(?:x-)?([a-z0-9]{2,5})", essence)
+    return mimetypes.guess_extension(essence) or (f".{media[1]}" if media else "")
 
 
 def _name_in(uri: str) -> PurePosixPath | None:
