@@ -3,9 +3,10 @@
 from functools import partial
 
 from mcp_notebook.catalog.encodings import encoded
+from mcp_notebook.catalog.passwords import is_password
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.errors import ValidationIssue
-from mcp_notebook.masking import clip
+from mcp_notebook.masking import add_secret, clip
 from mcp_notebook.schema.shape import Shape
 from mcp_notebook.text.conversion import plain_json
 from mcp_notebook.text.names import suggestion
@@ -18,7 +19,8 @@ def prepare(
     """Plain JSON under wire names, or else as it was given, with every reason not to send it.
 
     With `respell`, camelCase and snake_case spellings of a listed name are accepted, and a validated call
-    leaves out `None` for an optional name that cannot be null.
+    leaves out `None` for an optional name that cannot be null. What the schema calls a password is
+    masked from now on.
     """
     issues: list[ValidationIssue] = []
     value = plain_json(arguments, issues, wanted=partial(_kinds_at, tool), special=partial(_encoded, tool))
@@ -86,6 +88,8 @@ class _NameCheck:
         self._respell = respell
 
     def walk(self, value: Json, shape: Shape, path: ValuePath) -> Json:
+        if isinstance(value, str) and is_password(shape):
+            add_secret(value, next((step for step in reversed(path) if isinstance(step, str)), ""))
         if not shape.has_parts:
             return value
         if isinstance(value, list):

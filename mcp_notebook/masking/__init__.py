@@ -30,7 +30,7 @@ from mcp_notebook.masking.active import (
 )
 from mcp_notebook.masking.placeholders import MASK, count_masks, unnamed
 from mcp_notebook.masking.plain_text import plain, well_formed
-from mcp_notebook.masking.recognising import is_sensitive
+from mcp_notebook.masking.recognising import is_sensitive, names_a_credential
 from mcp_notebook.masking.redactor import Masker, Redactor
 
 __all__ = [
@@ -45,6 +45,7 @@ __all__ = [
     "is_sensitive",
     "mask",
     "mask_json",
+    "names_a_credential",
     "note_arguments",
     "note_value",
     "note_variable",

@@ -120,12 +120,13 @@ def secrets_in_arguments(arguments: object) -> Iterator[Named]:
         for name, item in value.items() if isinstance(value, dict) else ():
             if not isinstance(item, str):
                 waiting.append(item)
-            elif _names_a_credential(name) and (name.lower() != "token" or random_parts(item)):
+            elif names_a_credential(name) and (name.lower() != "token" or random_parts(item)):
                 yield from secrets_in_value(name, item)
 
 
 @lru_cache(maxsize=4096)
-def _names_a_credential(name: str) -> bool:
+def names_a_credential(name: str) -> bool:
+    """As `is_sensitive`, for an argument: `api_key` does, and `key` and `session_id` don't."""
     words = _words(name)
     is_vague = words[-1:] == ["id"] or not (
         any(map(_SECRET_WORD.search, words)) or _SECRET_PHRASE.search(" ".join(words))

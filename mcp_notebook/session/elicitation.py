@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Literal
 
 from mcp_notebook import masking
+from mcp_notebook.catalog.passwords import is_password
 from mcp_notebook.client.request_context import Answer, Elicitation
 from mcp_notebook.errors import SchemaError
 from mcp_notebook.schema.choices import Choice
@@ -61,7 +62,7 @@ class ElicitationPrompt:
 
     def _field(self, field: Field) -> Json:
         """What was typed for it, or `None` for its default."""
-        is_secret = masking.is_sensitive(field.name)
+        is_secret = masking.is_sensitive(field.name) or is_password(field.shape)
         for _ in range(_MOST_TRIES):
             typed = self._line(_prompt(field), is_secret)
             if not typed and field.required and _default(field) is None:
