@@ -1,13 +1,7 @@
 /** What is typed into a form, as a value that never changes in place. */
-import type {
-  Control,
-  Form,
-  FormField,
-  FormShape,
-  ListControl,
-  ObjectControl,
-} from "../protocol.ts";
-import { isSame, kindOf } from "./json.ts";
+import type { Control, Form, FormField, FormShape, ListControl } from "../protocol.ts";
+import { isSame } from "./json.ts";
+import { fieldsOf, isTag, itemsOf, misfit } from "./variants.ts";
 
 export type Presence = "absent" | "null" | "value";
 
@@ -41,6 +35,10 @@ export interface Position {
   shape: FormShape;
   required: boolean;
   depth: number;
+  /** What stands here in each variant of the unions around it. Empty outside a union. */
+  alternatives: Control[];
+  /** Whether it tells the server which variant is meant, and so is sent though it is optional. */
+  isTag: boolean;
 }
 
 // Past this depth even a required object waits to be opened, since a type may require itself.
@@ -55,11 +53,27 @@ export function newRow(key = "", draft?: Draft): Row {
 }
 
 export function rootOf(form: Form): Position {
-  return { form, shape: form[0], required: true, depth: 0 };
+  return { form, shape: form[0], required: true, depth: 0, alternatives: [], isTag: false };
 }
 
-export function within({ form, depth }: Position, shape: number, required = true): Position {
-  return { form, shape: form[shape], required, depth: depth + 1 };
+export function within(outer: Position, shape: number, required = true): Position {
+  const { form, depth } = outer;
+  const alternatives = variantsAt(outer).flatMap((variant) => itemsOf(form, variant));
+  return { form, shape: form[shape], required, depth: depth + 1, alternatives, isTag: false };
+}
+
+export function atField(outer: Position, field: FormField): Position {
+  const position = within(outer, field.shape, field.required);
+  const namesakes = variantsAt(outer).flatMap(fieldsOf).filter(({ name }) => name === field.name);
+  const shapes = namesakes.map(({ shape }) => outer.form[shape]);
+  const alternatives = shapes.flatMap(({ controls }) => controls);
+  return { ...position, alternatives, isTag: isTag(position.shape, shapes) };
+}
+
+/** The variants among which a server must choose at this position, if it must. */
+function variantsAt({ shape, alternatives }: Position): Control[] {
+  const isUnion = shape.controls.filter(isContainer).length > 1;
+  return [...new Set(isUnion ? [...alternatives, ...shape.controls] : alternatives)];
 }
 
 /** A tuple's positions are fields, named by their index. */
@@ -80,10 +94,10 @@ export function withContent(draft: Draft, change: Partial<Content>): Draft {
   return { ...draft, presence: "value", contents };
 }
 
-/** A field that nobody has touched is left out, unless it is required and its value is plain. */
+/** A field that nobody has touched is left out, unless it is a tag, or required and plain. */
 export function untouched(position: Position): Draft {
-  const { shape, required, depth } = position;
-  if (!required || depth > DEEPEST_UNFOLDED) return ABSENT;
+  const { shape, required, depth, isTag } = position;
+  if (!isTag && (!required || depth > DEEPEST_UNFOLDED)) return ABSENT;
   if (depth && shape.default !== undefined && shape.default !== null) {
     return draftOf(position, shape.default);
   }
@@ -116,50 +130,6 @@ export function draftOf(position: Position, value: unknown): Draft {
 export function asJson(value: unknown): Draft {
   if (value === undefined) return { ...ABSENT, json: "" };
   return { ...ABSENT, presence: "value", json: JSON.stringify(value, null, 2) };
-}
-
-function canHold(control: Control, value: unknown): boolean {
-  if (control.kind === "json") return true;
-  if (control.kind === "menu") return control.options.some((each) => isSame(each.value, value));
-  return control.kind === kindOf(value);
-}
-
-// Without it, a value under a recursive union would be judged once for each way to reach it.
-const knownMisfits = new WeakMap<object, Map<Control, number>>();
-
-/** How badly a value suits a control: 0 if all of it has controls, and infinite if it cannot be held. */
-function misfit(form: Form, control: Control, value: unknown): number {
-  if (!canHold(control, value)) return Infinity;
-  if (control.kind !== "object" && control.kind !== "list") return 0;
-  const known = knownMisfits.get(value as object) ?? new Map<Control, number>();
-  knownMisfits.set(value as object, known);
-  if (!known.has(control)) known.set(control, misfitOfParts(form, control, value));
-  return known.get(control)!;
-}
-
-function misfitOfParts(form: Form, control: ListControl | ObjectControl, value: unknown): number {
-  /** A part of the wrong kind counts for more than one with an error inside it. */
-  function partMisfit(shape: number, item: unknown): number {
-    if (item === null) return form[shape].nullable ? 0 : 1;
-    const holding = form[shape].controls.filter((each) => canHold(each, item));
-    return holding.some((each) => !misfit(form, each, item)) ? 0 : holding.length ? 0.5 : 1;
-  }
-  let count = 0;
-  if (control.kind === "list") {
-    const items = value as unknown[];
-    if (control.items === null && items.length > control.slots.length) return Infinity;
-    items.forEach((item, at) => count += partMisfit(control.slots[at] ?? control.items, item));
-    return count;
-  }
-  const given = new Map(Object.entries(value as object));
-  for (const { name, shape, required } of control.fields) {
-    count += given.has(name) ? partMisfit(shape, given.get(name)) : Number(required);
-    given.delete(name);
-  }
-  const hasBlankKey = [...given.keys()].some((key) => !key.trim()); // a row with one is a typo
-  if (given.size && (control.other === null || hasBlankKey)) return Infinity;
-  given.forEach((item) => count += partMisfit(control.other!, item));
-  return count;
 }
 
 function contentFor(position: Position, control: Control, value: unknown): Partial<Content> {

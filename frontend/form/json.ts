@@ -21,16 +21,32 @@ export function parseNumber(typed: string): unknown {
   return String(Number(text)) === text ? Number(text) : JSON.rawJSON(text);
 }
 
-export function parseJson(text: string): unknown {
+/** The kernel holds a number with a fraction or an exponent as a float, which must not change it. */
+export function parseSendableNumber(typed: string): unknown {
+  const number = parseNumber(typed);
+  const text = JSON.stringify(number);
+  const held = Number(text);
+  if (!/[.e]/i.test(text)) return number;
+  if (!Number.isFinite(held)) throw new Typo(`${text} is too large to send`);
+  if (significantDigits(text) === significantDigits(String(held))) return number;
+  throw new Typo(`${text} would be rounded to ${held}. Type that, or fewer digits`);
+}
+
+function significantDigits(number: string): string {
+  return number.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "");
+}
+
+export function parseJson(text: string, readNumber = parseNumber): unknown {
   let keys = -1; // the root has one too
   function revive(this: unknown, _: string, value: unknown, context?: { source: string }) {
     if (!Array.isArray(this)) keys++;
-    return typeof value === "number" ? parseNumber(context!.source) : value;
+    return typeof value === "number" ? readNumber(context!.source) : value;
   }
   let value;
   try {
     value = JSON.parse(text, revive);
   } catch (error) {
+    if (error instanceof Typo) throw error;
     const { message } = error as Error;
     throw new Typo(`Not valid JSON: ${message}`, Number(/line (\d+)/.exec(message)?.[1]) || null);
   }

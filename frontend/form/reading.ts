@@ -1,14 +1,16 @@
 /** From a draft to the value that would be sent. */
 import type { FormField, ListControl, ObjectControl, Path, ValidationIssue } from "../protocol.ts";
-import { asJson, type Content, contentOf, type Draft, draftOf } from "./draft.ts";
+import { asJson, atField, type Content, contentOf, type Draft, draftOf } from "./draft.ts";
 import { type Position, slotsOf, untouched, within } from "./draft.ts";
-import { parseJson, parseNumber, Typo } from "./json.ts";
+import { parseJson, parseSendableNumber, Typo } from "./json.ts";
+import { earlierVariant } from "./variants.ts";
 
 export interface Reading {
   /** `undefined` if nothing is filled in. */
   value: unknown;
   /** Text that could not be parsed, and so is missing from `value`. */
   typos: ValidationIssue[];
+  /** What must be filled in before `value` says what the form shows. */
   missing: ValidationIssue[];
 }
 
@@ -32,13 +34,21 @@ export function toggleJson(
   return [{ path, message: "The form cannot show this value, so it stays as JSON" }];
 }
 
+function jsonIn(text: string): unknown {
+  return text.trim() ? parseJson(text, parseSendableNumber) : undefined;
+}
+
 class Reader {
   readonly typos: ValidationIssue[] = [];
   readonly missing: ValidationIssue[] = [];
 
   read(position: Position, draft: Draft | undefined, path: Path): unknown {
     try {
-      const value = this.#value(position, draft ?? untouched(position), path);
+      const [current, known] = [draft ?? untouched(position), this.#issueCount];
+      const value = this.#value(position, current, path);
+      if (value !== undefined && this.#issueCount === known) {
+        this.#checkVariant(position, current, value, path);
+      }
       if (value === undefined && position.required) {
         this.missing.push({ path, message: "is required" });
       }
@@ -49,18 +59,32 @@ class Reader {
     }
   }
 
+  get #issueCount(): number {
+    return this.typos.length + this.missing.length;
+  }
+
+  #checkVariant({ form, shape }: Position, draft: Draft, value: unknown, path: Path): void {
+    const rival = draft.json === null && earlierVariant(form, shape, draft.control, value);
+    if (!rival) return;
+    const own = shape.controls[draft.control].label;
+    const message = `The server would take this for ${rival.label}. ` +
+      `Fill in something that only ${own} has, or choose ${rival.label}`;
+    this.missing.push({ path, message });
+  }
+
   #value(position: Position, draft: Draft, path: Path): unknown {
     if (draft.presence !== "value") return draft.presence === "null" ? null : undefined;
-    if (draft.json !== null) return draft.json.trim() ? parseJson(draft.json) : undefined;
+    if (draft.json !== null) return jsonIn(draft.json);
     const control = position.shape.controls[draft.control];
     const content = contentOf(draft);
     switch (control?.kind) {
       case "string":
         return content.text;
       case "number":
-        return content.text.trim() ? parseNumber(content.text) : undefined;
+      case "integer":
+        return content.text.trim() ? parseSendableNumber(content.text) : undefined;
       case "json":
-        return content.text.trim() ? parseJson(content.text) : undefined;
+        return jsonIn(content.text);
       case "menu":
         return control.options[content.option]?.value;
       case "object":
@@ -71,7 +95,12 @@ class Reader {
   }
 
   #field(position: Position, field: FormField, { fields }: Content, path: Path): unknown {
-    return this.read(within(position, field.shape, field.required), fields.get(field.name), path);
+    const [draft, known] = [fields.get(field.name), this.#issueCount];
+    const value = this.read(atField(position, field), draft, path);
+    if (value === undefined && draft?.presence === "value" && this.#issueCount === known) {
+      this.missing.push({ path, message: "Fill it in, or choose absent" });
+    }
+    return value;
   }
 
   #object(position: Position, control: ObjectControl, content: Content, path: Path): object {

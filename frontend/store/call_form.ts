@@ -3,7 +3,7 @@ import { batch, computed, signal } from "@preact/signals";
 import type { Draft } from "../form/draft.ts";
 import { uniqueId } from "../ids.ts";
 import { type Connection, messageOf } from "../kernel/connection.ts";
-import type { PastCall, Review, Run, Target } from "../protocol.ts";
+import type { PastCall, RecordedCalls, Review, Run, Target } from "../protocol.ts";
 import { CallState } from "./call_state.ts";
 import { FormState } from "./form_state.ts";
 import { Suggestions } from "./suggestions.ts";
@@ -30,6 +30,7 @@ export class CallForm {
   /** `null` until the user has chosen, here. */
   readonly isWatched = signal<boolean | null>(null);
   readonly recent = signal<PastCall[]>([]);
+  readonly recorded = signal<RecordedCalls>({ calls: [], total: 0 });
 
   readonly isRunning = computed(() => this.callState.value?.run.value.outcome === null);
   readonly isEditedSince = computed(() =>
@@ -148,6 +149,11 @@ export class CallForm {
   fetchRecent(): void {
     this.#kernel.askLater("recent", { target: this.target })
       .then((calls) => this.recent.value = calls, () => {/* the older list stays */});
+  }
+
+  fetchRecorded(): void {
+    this.#kernel.askLater("recorded", { target: this.target })
+      .then((calls) => this.recorded.value = calls, () => {/* the older list stays */});
   }
 
   #submit(): string | null {

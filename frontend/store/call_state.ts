@@ -67,6 +67,15 @@ export class CallState {
     return this.whole.value;
   }
 
+  async fetchFile(name: string): Promise<Uint8Array<ArrayBuffer> | null> {
+    let bytes = null;
+    await this.#trying(async (run) => {
+      const base64 = await this.#kernel.ask("file", { run, name });
+      bytes = Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
+    });
+    return bytes;
+  }
+
   async #trying(work: (run: string) => Promise<void>): Promise<void> {
     this.problem.value = null;
     try {

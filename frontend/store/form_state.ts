@@ -10,6 +10,7 @@ import type { Suggestions } from "./suggestions.ts";
 const ANY_JSON: Form = [{
   controls: [{ kind: "json", label: "any JSON" }],
   nullable: false,
+  isSecret: false,
   title: "",
   description: "",
   limits: "",
@@ -31,7 +32,7 @@ export class FormState {
 
   edit(draft: Draft, path: ValidationIssue["path"] = []): void {
     const isElsewhere = (issue: ValidationIssue) =>
-      path.some((step, at) => issue.path[at] !== step);
+      path.some((step, at) => at < issue.path.length && issue.path[at] !== step);
     batch(() => {
       this.draft.value = draft;
       this.issues.value = this.issues.value.filter(isElsewhere);

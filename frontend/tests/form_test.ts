@@ -1,5 +1,5 @@
 import { deepStrictEqual as equal, throws } from "node:assert";
-import { ABSENT, contentOf, draftOf, newRow, rootOf, untouched } from "../form/draft.ts";
+import { ABSENT, asJson, contentOf, draftOf, newRow, rootOf, untouched } from "../form/draft.ts";
 import { type Draft, withContent, within } from "../form/draft.ts";
 import { parseJson, parseNumber } from "../form/json.ts";
 import { read, toggleJson } from "../form/reading.ts";
@@ -23,6 +23,33 @@ Deno.test("a number is sent with the digits that were typed", () => {
   };
   for (const [typed, sent] of Object.entries(wanted)) {
     equal(JSON.stringify(parseNumber(typed)), sent);
+  }
+});
+
+Deno.test("a number that a float would change is refused, wherever it is typed", () => {
+  const amount = within(ROOT, 2);
+  const messages = (text: string) =>
+    [withContent(ABSENT, { text }), { ...asJson(0), json: `[{"a": ${text}}]` }]
+      .flatMap((draft) => read(amount, draft).typos.map(({ message }) => message));
+  const wanted = {
+    "0.12345678901234567890": /would be rounded to 0.12345678901234568\./,
+    "9007199254740993.0": /would be rounded to 9007199254740992\./,
+    "1e-999": /would be rounded to 0\./,
+    "-1E999": /is too large/,
+  };
+  for (const [text, message] of Object.entries(wanted)) {
+    equal(messages(text).map((each) => message.test(each)), [true, true], text);
+  }
+  for (const text of ["0.1", "-0.0", "1.500", "100.0", "6.022E23", "5e-324", "1".repeat(400)]) {
+    equal(messages(text), [], text);
+  }
+});
+
+Deno.test("an optional field that is set to a value must be given one", () => {
+  const valued = { ...ABSENT, presence: "value" as const };
+  for (const draft of [valued, withContent(valued, { text: " " }), { ...valued, json: " " }]) {
+    const { missing } = read(ROOT, withField("amount", draft));
+    equal(missing, [{ path: ["amount"], message: "Fill it in, or choose absent" }]);
   }
 });
 

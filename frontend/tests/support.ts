@@ -3,7 +3,14 @@ import type { Channel } from "../kernel/connection.ts";
 import type { Control, Form, FormShape, Message, Request, Run } from "../protocol.ts";
 
 export function shape(control: Control, more: Partial<FormShape> = {}): FormShape {
-  const plain = { nullable: false, title: "", description: "", limits: "", examples: [] };
+  const plain = {
+    nullable: false,
+    isSecret: false,
+    title: "",
+    description: "",
+    limits: "",
+    examples: [],
+  };
   return { controls: [control], ...plain, ...more };
 }
 

@@ -1,6 +1,6 @@
 /** A form, with the buttons that send it or take it away as code. */
 import { useEffect, useRef } from "preact/hooks";
-import type { Review, Target } from "../protocol.ts";
+import type { PastCall, Review, Target } from "../protocol.ts";
 import type { CallForm } from "../store/call_form.ts";
 import { CallStateView } from "./call_state.tsx";
 import { FormView } from "./form.tsx";
@@ -20,11 +20,12 @@ export function CallFormView({ target, form, isWatched }: Props) {
   const callForm = store.callForm(target);
   const formState = callForm.formStateFor(form);
   const isTool = target.kind === "tool";
-  const isReachable = store.kernel.hasKernel.value &&
-    store.library.server(target.server)?.isConnected;
+  const server = store.library.server(target.server);
+  const isReachable = store.kernel.hasKernel.value && server?.isConnected;
   const [proposal, callState] = [callForm.proposal.value, callForm.callState.value];
   const propose = () => isReachable && callForm.propose();
   useEffect(() => callForm.fetchRecent(), [callForm]);
+  useEffect(() => callForm.fetchRecorded(), [callForm, server?.version]);
   return (
     <div class="mcpn-try">
       <div>
@@ -87,6 +88,7 @@ export function CallFormView({ target, form, isWatched }: Props) {
             />
           )}
         </div>
+        {(isTool || form) && <Recorded callForm={callForm} />}
         {isTool && <Recent callForm={callForm} />}
       </div>
     </div>
@@ -108,17 +110,39 @@ function Consent({ callForm, review }: { callForm: CallForm; review: Review }) {
   );
 }
 
+/** A snapshot answers only these, so they are open from the start. */
+function Recorded({ callForm }: { callForm: CallForm }) {
+  const { calls, total } = callForm.recorded.value;
+  if (!total) return null;
+  const count = calls.length < total ? `the first ${calls.length} of ${total}` : total;
+  return (
+    <details class="mcpn-recent" open>
+      <summary>Calls in the snapshot ({count})</summary>
+      <PastCalls callForm={callForm} calls={calls} noun="recorded call" />
+    </details>
+  );
+}
+
 function Recent({ callForm }: { callForm: CallForm }) {
   const calls = callForm.recent.value;
   if (!calls.length) return null;
   return (
     <details class="mcpn-recent">
       <summary>Recent calls ({calls.length})</summary>
+      <PastCalls callForm={callForm} calls={calls} noun="call" />
+    </details>
+  );
+}
+
+function PastCalls(props: { callForm: CallForm; calls: PastCall[]; noun: string }) {
+  const { callForm, calls, noun } = props;
+  return (
+    <div class="mcpn-past-calls">
       {calls.map((call) => (
         <div key={call.number} class="mcpn-past">
           <Button
             look="quiet"
-            label={`Load call ${call.number}`}
+            label={`Load ${noun} ${call.number}`}
             onPress={() => callForm.load(call)}
           >
             Load
@@ -127,6 +151,6 @@ function Recent({ callForm }: { callForm: CallForm }) {
           <Hint>{call.outcome}</Hint>
         </div>
       ))}
-    </details>
+    </div>
   );
 }

@@ -33,8 +33,9 @@ export function CallStateView({ callState, isOld }: { callState: CallState; isOl
 
 function Running({ callState }: { callState: CallState }) {
   const isBusy = useStore().kernel.status.value === "busy";
-  const { progress, revision } = callState.run.value;
-  let words = progress?.message ?? progress?.done.toString() ?? "Waiting for the server…";
+  const { progress, question, revision } = callState.run.value;
+  let words = progress?.text ?? "Waiting for the server…";
+  if (question) words = "Waiting for your answer…";
   if (!revision) words = isBusy ? "Queued until the running cell ends." : "Sending…";
   if (callState.isCancelling.value) {
     words = isBusy ? "Cancel is queued until the running cell ends." : "Cancelling…";

@@ -1,13 +1,13 @@
 /** A form for a shape. Each field is absent, null or a value, and can be edited as JSON. */
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { asJson, contentOf, type Draft, draftOf, isContainer } from "../form/draft.ts";
+import { asJson, atField, contentOf, type Draft, draftOf, isContainer } from "../form/draft.ts";
 import { type Content, newRow, type Position, type Presence, slotsOf } from "../form/draft.ts";
 import { untouched, withContent, withControl, within } from "../form/draft.ts";
 import { isSame } from "../form/json.ts";
 import { toggleJson } from "../form/reading.ts";
 import type { Control, FormField, ListControl, ObjectControl, Path } from "../protocol.ts";
 import type { FormState } from "../store/form_state.ts";
-import { Input, JsonInput } from "./inputs.tsx";
+import { Input, JsonInput, placeholderOf } from "./inputs.tsx";
 import { Button, Hint, Spacer } from "./parts.tsx";
 
 export function FormView({ formState, onSubmit }: { formState: FormState; onSubmit(): void }) {
@@ -109,9 +109,11 @@ function Field(props: FieldProps) {
         <select
           class="mcpn-variant"
           aria-label={`Kind of ${label}`}
-          value={draft.control}
-          onChange={(event) => change(withControl(shape, draft, event.currentTarget.selectedIndex))}
+          aria-invalid={hasInner && isOpen && inner.isInvalid}
+          value={isOpen ? draft.control : -1}
+          onChange={(event) => change(withControl(shape, draft, Number(event.currentTarget.value)))}
         >
+          {!isOpen && <option value={-1}>{placeholderOf(props) || "–"}</option>}
           {shape.controls.map((each, at) => <option key={at} value={at}>{each.label}</option>)}
         </select>
       )}
@@ -137,10 +139,20 @@ function Field(props: FieldProps) {
 
 /** A list or a map that is left out shows its Add button, as text that is left out shows its box. */
 function awaitsFirstRow(control: Control, draft: Draft): boolean {
-  const hasRowsOnly = control.kind === "list"
-    ? !control.slots.length
-    : control.kind === "object" && !control.fields.length;
-  return hasRowsOnly && draft.presence === "absent" && !contentOf(draft).rows.length;
+  return hasRowsOnly(control) && draft.presence === "absent" && !contentOf(draft).rows.length;
+}
+
+function hasRowsOnly(control: Control | undefined): boolean {
+  if (control?.kind === "list") return !control.slots.length;
+  return control?.kind === "object" && !control.fields.length;
+}
+
+/** What the presence menu calls a value. An empty one is a choice of its own. */
+function valueLabel(control: Control | undefined, draft: Draft): string {
+  const { text, rows } = contentOf(draft);
+  if (draft.json !== null) return "value";
+  if (control?.kind === "string" && !text) return "empty text";
+  return hasRowsOnly(control) && !rows.length ? `empty ${control!.kind}` : "value";
 }
 
 function Suggested({ formState, position, path, label, onChange }: FieldProps) {
@@ -191,7 +203,7 @@ function PresenceMenu(props: FieldProps & { isInvalid: boolean }) {
   if (required && !shape.nullable && !isText && !isClosed) return null;
   const options: [Presence, string][] = [["absent", required ? "not set" : "absent"]];
   if (shape.nullable) options.push(["null", "null"]);
-  options.push(["value", isText && !contentOf(draft).text ? "empty text" : "value"]);
+  options.push(["value", valueLabel(control, draft)]);
 
   function become(presence: Presence) {
     const filled = presence === "value" ? withControl(shape, draft, draft.control) : draft;
@@ -235,8 +247,9 @@ function Container(props: FieldProps & { control: ObjectControl | ListControl })
     count.current = rows.length;
   });
 
-  function field({ name, shape, required }: FormField) {
-    const inner = within(position, shape, required);
+  function field(listing: FormField) {
+    const { name } = listing;
+    const inner = atField(position, listing);
     return (
       <Field
         key={`field ${name}`}
@@ -251,9 +264,12 @@ function Container(props: FieldProps & { control: ObjectControl | ListControl })
     );
   }
 
+  /** As with text that is cleared, taking the last row away leaves an optional field out. */
   function remove(at: number) {
     (box.current?.lastElementChild as HTMLElement).focus();
-    change({ rows: rows.toSpliced(at, 1) });
+    const fewer = withContent(draft, { rows: rows.toSpliced(at, 1) });
+    const isLeftOut = rows.length === 1 && !position.required && hasRowsOnly(control);
+    onChange(isLeftOut ? { ...fewer, presence: "absent" } : fewer, path);
   }
 
   return (

@@ -133,7 +133,12 @@ async function writeClipboard(text: string, button: HTMLElement): Promise<void> 
 }
 
 export function download({ name, text }: File): void {
-  const href = URL.createObjectURL(new Blob([text], { type: "text/plain" }));
+  downloadBytes(name, new TextEncoder().encode(text));
+}
+
+/** Never with the server's media type, under which a page of its could run in the notebook's origin. */
+export function downloadBytes(name: string, bytes: Uint8Array<ArrayBuffer>): void {
+  const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 10_000);
 }

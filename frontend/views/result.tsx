@@ -2,19 +2,30 @@
 import { useSignal } from "@preact/signals";
 import type { Outcome, TablePage } from "../protocol.ts";
 import type { CallState } from "../store/call_state.ts";
-import { Button, CopyButton, counted, download, Hint, Rendered, Spacer } from "./parts.tsx";
+import {
+  Button,
+  CopyButton,
+  counted,
+  download,
+  downloadBytes,
+  Hint,
+  Rendered,
+  Spacer,
+} from "./parts.tsx";
 
 const LONGEST_SHOWN = 2_000_000;
 
 export function ResultView({ callState, outcome }: { callState: CallState; outcome: Outcome }) {
   const isWhole = useSignal(false);
-  const { html, python } = outcome;
+  const { html, python, files, hasData } = outcome;
   if (html === null) return null;
   const whole = isWhole.value && callState.whole.value?.text;
   const table = callState.table.value;
   const toggle = async () =>
     isWhole.value = !isWhole.value && await callState.fetchWhole() !== null;
   const save = () => callState.fetchWhole().then((file) => file && download(file));
+  const saveFile = (name: string) =>
+    callState.fetchFile(name).then((bytes) => bytes && downloadBytes(name, bytes));
   return (
     <>
       {whole
@@ -35,8 +46,15 @@ export function ResultView({ callState, outcome }: { callState: CallState; outco
           </>
         )}
       <div class="mcpn-toolbar">
-        <Button look="quiet" pressed={isWhole.value} onPress={toggle}>Read in full</Button>
-        <Button look="quiet" label="Download the result" onPress={save}>Download</Button>
+        {hasData && (
+          <Button look="quiet" pressed={isWhole.value} onPress={toggle}>Read in full</Button>
+        )}
+        {files.map((name) => (
+          <Button key={name} look="quiet" onPress={() => saveFile(name)}>Download {name}</Button>
+        ))}
+        {hasData && (files.length
+          ? <Button look="quiet" onPress={save}>Download the rest</Button>
+          : <Button look="quiet" label="Download the result" onPress={save}>Download</Button>)}
         <Spacer />
         {python && (
           <span>

@@ -27,6 +27,18 @@ class Progress(NamedTuple):
     total: float | None
     message: str | None
 
+    @property
+    def text(self) -> str:
+        """The server's message, or else such as `3 of 10`, `67%` or `1,250`."""
+        if self.message:
+            return self.message
+        if not self.total:
+            return f"{self.done:,.2f}".rstrip("0").removesuffix(".")
+        if self.done % 1 == self.total % 1 == 0:
+            return f"{self.done:,.0f} of {self.total:,.0f}"
+        share = self.done / self.total
+        return f"{min(share, 0.99) if share < 1 else share:.0%}"  # 100% only when it is done
+
 
 class Elicitation(NamedTuple):
     """What a server asks in the middle of a call: a form to fill in, or a page to visit."""

@@ -1,12 +1,14 @@
-"""A result for the explorer: its view, its rows a page at a time, and all of it as a file."""
+"""A result for the explorer: its view, its rows a page at a time, and its downloads."""
 
+import base64
 from functools import cached_property
 
 from mcp_notebook.display.html import heading, joined, remark
 from mcp_notebook.display.replies import block_view, cell_text, reply_view, shown_rows
 from mcp_notebook.explorer.protocol import File, TablePage, Target
-from mcp_notebook.masking import mask, mask_json, shorten
-from mcp_notebook.results.reply import json_value, other_blocks
+from mcp_notebook.masking import mask, mask_json, shorten, well_formed
+from mcp_notebook.results.files import files_in
+from mcp_notebook.results.reply import is_structured, json_value, other_blocks
 from mcp_notebook.session.result import Result
 from mcp_notebook.text.names import camel
 from mcp_notebook.text.values import Json, JsonObject, canonical, pretty
@@ -20,6 +22,20 @@ class ShownResult:
         self._target = target
         self._result = result
         self._rows = [] if target["kind"] == "prompt" else shown_rows(result)
+        self.files = {mask(file.name): file for file in result.files}
+
+    @property
+    def has_data(self) -> bool:
+        """Whether it holds anything but its files."""
+        is_only_files = 0 < len(self.files) == len(self._result.content) and not is_structured(self._result)
+        return not is_only_files or self._target["kind"] == "prompt"
+
+    def file(self, name: str) -> str:
+        """Its bytes in base64. They are as the server sent them, except for a secret in text."""
+        file = self.files[name]
+        text = file.text or ""
+        content = file.bytes if (masked := mask(text)) == text else well_formed(masked).encode()
+        return base64.b64encode(content).decode()
 
     def html(self) -> str:
         if self._target["kind"] != "prompt":
@@ -53,9 +69,10 @@ class ShownResult:
         )
 
     def whole(self) -> File:
-        """Its value, or all that the server sent where that would leave something out."""
+        """Its value, or all that the server sent where that and its files would leave something out."""
         result, stem = self._result, camel(self._target["name"])[:80]
-        value = result.raw if other_blocks(result) or self._target["kind"] == "prompt" else json_value(result)
+        has_more = self._target["kind"] == "prompt" or any(not files_in([b]) for b in other_blocks(result))
+        value = result.raw if has_more else json_value(result)
         if isinstance(value, str):
             return File(name=f"{stem}.txt", text=mask(value))
         return File(name=f"{stem}.json", text=pretty(mask_json(value)))

@@ -8,16 +8,17 @@ from typing import Literal, TypeAlias, cast
 
 from mcp_notebook import errors
 from mcp_notebook.api.logs import result_code
+from mcp_notebook.catalog.passwords import is_password
 from mcp_notebook.catalog.prose import MaskedChoices, with_masked_prose
 from mcp_notebook.client import request_context
 from mcp_notebook.client.request_context import Answer, CallHandler
-from mcp_notebook.explorer.browsing import form_text
 from mcp_notebook.explorer.protocol import Outcome, Progress, Question, Run, Target, ValidationIssue
 from mcp_notebook.explorer.results import ShownResult
 from mcp_notebook.masking import add_secret, is_sensitive, mask, mask_json, printable, shorten
 from mcp_notebook.schema.reader import Malformed
 from mcp_notebook.schema.schema import Schema
 from mcp_notebook.session.result import Result
+from mcp_notebook.targets.form import form_of
 from mcp_notebook.text.values import JsonObject, strict_json
 
 Action: TypeAlias = Literal["accept", "decline", "cancel"]
@@ -57,7 +58,7 @@ class Running(CallHandler):
             outcome=None,
         )
         self.result: ShownResult | None = None
-        self._publish = publish
+        self._followers = [publish]
         self._number: int | None = None
         self._one_question_at_a_time = asyncio.Lock()
         self._open: tuple[int, Schema | None, asyncio.Future[Answer]] | None = None
@@ -65,7 +66,15 @@ class Running(CallHandler):
     def begin(self, request: Awaitable[Result]) -> None:
         self._request = asyncio.ensure_future(request)
         self._watcher = asyncio.ensure_future(self._watch())
-        self._publish(self.state)
+        self._publish()
+
+    def follow(self, publish: Callable[[Run], None]) -> None:
+        """One more explorer is told of each change. The list is replaced, since another thread reads it."""
+        self._followers = [*self._followers, publish]
+
+    def _publish(self) -> None:
+        for publish in self._followers:
+            publish(self.state)
 
     async def cancel(self) -> None:
         self._request.cancel()
@@ -78,7 +87,14 @@ class Running(CallHandler):
         began = time.perf_counter()
         await asyncio.wait([self._request])
         outcome = Outcome(
-            kind="done", seconds=time.perf_counter() - began, error=None, html=None, table=None, python=None
+            kind="done",
+            seconds=time.perf_counter() - began,
+            error=None,
+            html=None,
+            table=None,
+            files=[],
+            hasData=True,
+            python=None,
         )
         result = None
         if self._request.cancelled():
@@ -96,6 +112,7 @@ class Running(CallHandler):
     def _show(self, result: Result, outcome: Outcome) -> None:
         try:
             self.result = ShownResult(self.state["target"], result)
+            outcome.update({"files": list(self.result.files), "hasData": self.result.has_data})
             html = self.result.html() if outcome["kind"] == "done" else ""  # an error has said it already
             outcome.update({"html": html, "table": self.result.first_page()})
         except Exception as error:  # the call has run, so the way to its result must still be shown
@@ -104,14 +121,14 @@ class Running(CallHandler):
     def _change(self, changes: JsonObject) -> None:
         """The state is replaced, never changed, since other threads read it."""
         self.state = cast(Run, self.state | changes | {"revision": self.state["revision"] + 1})
-        self._publish(self.state)
+        self._publish()
 
     def started(self, number: int) -> None:
         self._number = number
 
     def progress(self, progress: request_context.Progress) -> None:
-        message = progress.message and shorten(progress.message, 300)
-        self._change({"progress": Progress(done=progress.done, total=progress.total, message=message)})
+        text = shorten(progress.text, 300)
+        self._change({"progress": Progress(done=progress.done, total=progress.total, text=text)})
 
     def tell(self, text: str) -> None:
         self._change({"remarks": [*self.state["remarks"][-20:], printable(text)]})
@@ -145,7 +162,8 @@ class Running(CallHandler):
         if schema:
             content = MaskedChoices(with_masked_prose(schema.document), schema.document).as_served(content)
         for name, value in content.items():
-            if is_sensitive(name) and isinstance(value, str):
+            is_secret = is_sensitive(name) or (schema and is_password(schema.shape.at_key(name)))
+            if is_secret and isinstance(value, str):
                 add_secret(value, name)
         issues = schema.validation_issues(content) if schema and action == "accept" else []
         if not issues:
@@ -161,6 +179,6 @@ def _asked(number: int, question: request_context.Elicitation, schema: Schema | 
         server=question.server,
         message=mask(question.message),
         url=mask_json(question.url),
-        form=form_text(schema) if schema and fields else None,
+        form=strict_json(form_of(schema.shape, is_sensitive)) if schema and fields else None,
         defaults=strict_json({name: value for name, value in defaults.items() if value is not None}),
     )

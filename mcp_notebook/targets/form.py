@@ -5,6 +5,8 @@ from typing import Literal, NotRequired, TypeAlias, cast
 
 from typing_extensions import TypedDict
 
+from mcp_notebook.catalog.passwords import is_password
+from mcp_notebook.masking import names_a_credential
 from mcp_notebook.schema.shape import Shape, Variant, distinct_choices
 from mcp_notebook.text.values import Json, brief
 
@@ -25,7 +27,7 @@ class MenuControl(TypedDict):
 
 
 class TextControl(TypedDict):
-    kind: Literal["string", "number", "json"]
+    kind: Literal["string", "number", "integer", "json"]
     label: str
 
 
@@ -57,6 +59,8 @@ class FormShape(TypedDict):
     controls: list[Control]
     """One for each variant but null."""
     nullable: bool
+    isSecret: bool
+    """Whether its text is hidden as it is typed."""
     title: str
     description: str
     limits: str
@@ -71,21 +75,23 @@ _ANY_JSON: TextControl = {"kind": "json", "label": "any JSON"}
 _BOOLEANS = [Option(value=value, label=brief(value), description="") for value in (True, False)]
 
 
-def form_of(root: Shape) -> Form:
-    numbers, waiting = {root: 0}, [root]
+def form_of(root: Shape, names_a_secret: Callable[[str], bool] = names_a_credential) -> Form:
+    numbers, waiting = {(root, False): 0}, [(root, False)]
 
-    def number_of(shape: Shape) -> int:
-        if shape not in numbers:
-            numbers[shape] = len(waiting)
-            waiting.append(shape)
-        return numbers[shape]
+    def number_of(shape: Shape, name: str) -> int:
+        key = (shape, names_a_secret(name))
+        if key not in numbers:
+            numbers[key] = len(waiting)
+            waiting.append(key)
+        return numbers[key]
 
     form: Form = []
-    for shape in waiting:  # which grows, as inner shapes are met
+    for shape, has_secret_name in waiting:  # which grows, as inner shapes are met
         is_any, about = shape.is_any or len(form) > MOST_SHAPES, shape.annotations
         entry = FormShape(
             controls=[_ANY_JSON] if is_any else _controls(shape, number_of),
             nullable=is_any or any("null" in variant.kinds for variant in shape.stated),
+            isSecret=has_secret_name or is_password(shape),
             title=str(about.get("title", "")),
             description=shape.description,
             limits=limits_of(shape),
@@ -103,7 +109,7 @@ def limits_of(shape: Shape) -> str:
     return "; or ".join(dict.fromkeys(filter(None, by_variant)))
 
 
-def _controls(shape: Shape, number_of: Callable[[Shape], int]) -> list[Control]:
+def _controls(shape: Shape, number_of: Callable[[Shape, str], int]) -> list[Control]:
     controls = [_control(v, number_of) for v in shape.stated if v.type not in ("choice", "null")]
     if choices := distinct_choices(shape.variants):  # one menu, however many enums they come from
         options = [
@@ -122,31 +128,34 @@ def _option_label(value: Json, title: str | None) -> str:
     return f"{title} ({spelt})" if title and title != value else spelt
 
 
-def _control(variant: Variant, number_of: Callable[[Shape], int]) -> Control:
+def _control(variant: Variant, number_of: Callable[[Shape, str], int]) -> Control:
     label = _label(variant)
     if variant.type == "object":
         fields = [
-            FormField(name=field.name, shape=number_of(field.shape), required=field.required)
+            FormField(name=field.name, shape=number_of(field.shape, field.name), required=field.required)
             for field in variant.fields
             if field.shape.variants or field.required
         ]
-        other = number_of(variant.other) if variant.other else None
+        other = number_of(variant.other, "") if variant.other else None
         return ObjectControl(kind="object", label=label, fields=fields, other=other)
     if variant.type == "array":
         return ListControl(
             kind="list",
             label=label,
-            slots=list(map(number_of, variant.slots)),
+            slots=[number_of(slot, "") for slot in variant.slots],
             requiredSlots=cast(int, variant.limits.get("minItems", 0)),
-            items=number_of(variant.items) if variant.items else None,
+            items=number_of(variant.items, "") if variant.items else None,
         )
     if variant.type == "boolean":
         return MenuControl(kind="menu", label=label, options=_BOOLEANS)
-    return TextControl(kind="string" if variant.type == "string" else "number", label=label)
+    return TextControl(kind=cast(Literal["string", "number", "integer"], variant.type), label=label)
 
 
 def _label(variant: Variant) -> str:
     """What a union's menu calls a variant: its tag, its title, or failing those its type."""
+    if variant.type == "array" and not variant.slots and variant.items and not variant.items.is_any:
+        items = (each.type if each.type == "array" else _label(each) for each in variant.items.stated)
+        return f"array of {' or '.join(dict.fromkeys(items))}"
     if variant.type != "object":
         return str(variant.limits.get("format") or variant.type)
     if variant.tags:
