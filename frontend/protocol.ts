@@ -132,10 +132,15 @@ export interface PastCall {
   isMasked: boolean;
 }
 
+export interface RecordedCalls {
+  calls: PastCall[];
+  total: number;
+}
+
 export interface Progress {
   done: number;
   total: number | null;
-  message: string | null;
+  text: string;
 }
 
 export interface Question {
@@ -164,6 +169,8 @@ export interface Outcome {
   error: string | null;
   html: string | null;
   table: TablePage | null;
+  files: string[];
+  hasData: boolean;
   python: string | null;
 }
 
@@ -238,11 +245,13 @@ export interface Methods {
   probe: [{ server: string; edges: boolean }, Probed];
   probed: [{ server: string; stop: boolean }, Probed];
   recent: [{ target: Target }, PastCall[]];
+  recorded: [{ target: Target }, RecordedCalls];
   start: [{ run: string; target: Target; arguments: string }, Run];
   cancel: [{ run: string }, Run];
   answer: [{ run: string; question: number; action: Action; content: string }, ValidationIssue[]];
   page: [{ run: string; start: number; column: number | null; descending: boolean }, TablePage];
   whole: [{ run: string }, File];
+  file: [{ run: string; name: string }, string];
   edit: [{ text: string; sample: string }, SyntaxIssue[]];
   judge: [{ tool: string; pane: string; sample: string }, Verdicts];
   editor: [Record<string, never>, string];
@@ -274,7 +283,7 @@ export interface FormField {
 }
 
 export type MenuControl = { kind: "menu"; label: string; options: Option[] };
-export type TextControl = { kind: "string" | "number" | "json"; label: string };
+export type TextControl = { kind: "string" | "number" | "integer" | "json"; label: string };
 export type ObjectControl = {
   kind: "object";
   label: string;
@@ -293,6 +302,7 @@ export type Control = MenuControl | TextControl | ObjectControl | ListControl;
 export interface FormShape {
   controls: Control[];
   nullable: boolean;
+  isSecret: boolean;
   title: string;
   description: string;
   limits: string;

@@ -1,7 +1,8 @@
 /** The explorer's frame: what the kernel is doing, the list, and whatever is chosen in it. */
 import { type Choice, keyOf, type Store } from "../store/store.ts";
+import { Elsewhere } from "./elsewhere.tsx";
 import { Offers } from "./offers.tsx";
-import { Button, Hint, Rendered, StoreContext, useStore } from "./parts.tsx";
+import { Hint, Rendered, StoreContext, useStore } from "./parts.tsx";
 import { PlaygroundView } from "./playground.tsx";
 import { ProbeView } from "./probe.tsx";
 import { Sidebar } from "./sidebar.tsx";
@@ -75,29 +76,4 @@ const NOTICES: Record<string, string> = {
 function KernelNotice() {
   const notice = NOTICES[useStore().kernel.status.value];
   return <div aria-live="polite">{notice && <div class="mcpn-notice">{notice}</div>}</div>;
-}
-
-/** Links to the calls that are running elsewhere in the list, and may need an answer. */
-function Elsewhere() {
-  const store = useStore();
-  const chosen = store.chosen.value;
-  const isInView = (key: string) =>
-    chosen?.kind === "tool"
-      ? key === keyOf(chosen) && store.section.value === "try"
-      : chosen && key === keyOf({ ...chosen, name: store.openOffers.value[keyOf(chosen)] });
-  const hidden = [...store.running.value].filter(([key]) => !isInView(key));
-  if (!hidden.length || !store.kernel.hasKernel.value) return null;
-  return (
-    <div class="mcpn-toolbar">
-      {hidden.map(([key, { target, question }]) => (
-        <Button
-          key={key}
-          look="quiet"
-          onPress={() => store.reveal(target)}
-        >
-          {target.name} {question ? "asks you a question" : "is running"}
-        </Button>
-      ))}
-    </div>
-  );
 }

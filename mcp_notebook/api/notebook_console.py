@@ -88,7 +88,7 @@ class _CellProgressBar(ProgressBar):
 
     def update(self, progress: Progress) -> None:
         amount = f'value="{progress.done}" max="{progress.total}"' if progress.total else ""
-        text = shorten(f"{self._label}: {progress.message or f'{progress.done:g}'}", 200)
+        text = shorten(f"{self._label}: {progress.text}", 200)
         html = f'<div><progress aria-label="Progress" {amount}></progress> {escape(text)}</div>'
         self._output.show(self, View(html, text))
 

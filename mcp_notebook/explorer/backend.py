@@ -42,6 +42,7 @@ class Backend:
             *(offers.offers, offers.complete, self.watching.watch),
             *(calling.review, calling.recent, calling.start, calling.cancel, calling.answer),
             *(calling.example, calling.page, calling.whole, probing.probe, probing.probed),
+            *(calling.recorded, calling.file),
             *((self._playground.edit, self._playground.judge) if self._playground else ()),
         ]
         self.methods = {handler.__name__: handler for handler in handlers}

@@ -127,10 +127,17 @@ class PastCall(TypedDict):
     isMasked: bool
 
 
+class RecordedCalls(TypedDict):
+    """What a replayed snapshot can answer."""
+
+    calls: list[PastCall]
+    total: int
+
+
 class Progress(TypedDict):
     done: float
     total: float | None
-    message: str | None
+    text: str
 
 
 class Question(TypedDict):
@@ -159,6 +166,10 @@ class Outcome(TypedDict):
     error: str | None
     html: str | None
     table: TablePage | None
+    files: list[str]
+    """The names of its images, sounds and embedded files."""
+    hasData: bool
+    """Whether it holds more than those."""
     python: str | None
     """A line that gives this very result."""
 

@@ -21,10 +21,9 @@ from mcp_notebook.client.reconnect import LiveConnection
 from mcp_notebook.client.request_context import CallHandler, RequestContext
 from mcp_notebook.client.sdk import skills
 from mcp_notebook.client.sdk.templates import expanded
-from mcp_notebook.client.sdk.templates import template_variables as template_variables
 from mcp_notebook.client.settings import ServerSettings
 from mcp_notebook.errors import ToolError
-from mcp_notebook.results.reply import text_block
+from mcp_notebook.results.resources import resource_blocks
 from mcp_notebook.session.answering import OnQuestion, answered_by
 from mcp_notebook.session.history import Call, History
 from mcp_notebook.session.result import Result
@@ -199,12 +198,13 @@ class Server:
         """Read a resource or get a prompt, and log that like a call."""
         context = RequestContext(self.settings.timeout, handler)
         logged = Call(self.name, self.number, kind, name, context.messages, was_sent=True)
+        masking.note_arguments(arguments)
         logged.arguments_text = json.dumps(arguments)
         with self._history.logging(logged, self.on_call):
             handler.started(logged.number)
             if kind == "resource":
                 raw = await self.send(logged, "resources/read", {"uri": name}, context)
-                blocks = [_resource_block(item) for item in _objects(raw.get("contents"))]
+                blocks: list[Json] = resource_blocks(_objects(raw.get("contents")))
             else:
                 params = {"name": name, "arguments": arguments}
                 raw = await self.send(logged, "prompts/get", params, context)
@@ -248,11 +248,6 @@ def _with_env_file_read_again(settings: ServerSettings) -> ServerSettings:
         return settings
     env = read_env_file(settings.env_file.path) | settings.env_file.overrides
     return replace(settings, target=replace(settings.target, env=env))
-
-
-def _resource_block(item: JsonObject) -> Json:
-    is_text = isinstance(item.get("text"), str)
-    return text_block(item["text"]) if is_text else {"type": "resource", "resource": item}
 
 
 def _objects(value: Json) -> list[JsonObject]:
