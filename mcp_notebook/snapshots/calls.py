@@ -1,5 +1,7 @@
 """A recorded call, and the order of its repeats."""
 
+import base64
+import contextlib
 import hashlib
 import json
 from collections import Counter, defaultdict
@@ -121,10 +123,27 @@ class RecordedCall:
             self,
             name=for_file(self.name) if self.kind == "resource" else self.name,
             arguments=for_file(self.arguments),
-            result=for_file(self.result),
+            result=for_file(_with_secrets_decoded(self.result)),
             error=for_file(self.error),
             answers=tuple(for_file(_without_passwords(answer)) for answer in self.answers),
         )
+
+
+def _with_secrets_decoded(result: JsonObject | None) -> JsonObject | None:
+    """Base64 would hide a secret from the redactor, so a file that holds one is stored as text."""
+
+    def decoded(item: Json) -> Json:
+        match item:
+            case {"resource": dict(resource)}:
+                return item | {"resource": decoded(resource)}
+            case {"blob": str(blob), **rest}:
+                with contextlib.suppress(ValueError):  # it is not text
+                    if masking.mask(text := base64.b64decode(blob).decode()) != text:
+                        return rest | {"text": text}
+        return item
+
+    lists = [key for key in ("content", "contents") if result and isinstance(result.get(key), list)]
+    return result and result | {key: list(map(decoded, result[key])) for key in lists}
 
 
 def _without_passwords(answer: JsonObject) -> JsonObject:

@@ -1,3 +1,4 @@
+import base64
 import json
 import os
 import signal
@@ -164,3 +165,19 @@ def test_a_secret_inside_a_choice_is_valid_live_and_on_replay_and_is_not_stored(
     monkeypatch.setenv("MCP_NOTEBOOK_REPLAY", "1")
     connect("s", server.source, env={"DATABASE_URL": address}, record=file)
     assert (tools.s.open(database=address).replayed, "hunter2" in file.read_text()) == (True, False)
+
+
+def test_a_secret_in_an_embedded_file_is_not_stored_as_base64(file):
+    def embedded(content):
+        blob = base64.b64encode(content).decode()
+        return {"type": "resource", "resource": {"uri": "file:///.env", "blob": blob}}
+
+    blocks = [embedded(b"KEY=hunter2hunter2"), embedded(b"DEBUG=1"), embedded(b"\xff\x00")]
+    with scripted_over("json") as server:
+        server.tools = [{"name": "act", "inputSchema": obj()}]
+        server.answers["tools/call"] = result(content=blocks)
+        connect("s", server.source, headers={"X-Api-Key": "hunter2hunter2"}, record=file)
+        assert tools.s.act().files[0].bytes == b"KEY=hunter2hunter2"
+    [leaky, *others] = stored(file, "result")[0]["content"]
+    assert (list(leaky["resource"]), leaky["resource"]["text"][:8]) == (["uri", "text"], "KEY=***<")
+    assert others == blocks[1:]
