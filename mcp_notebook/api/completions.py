@@ -1,4 +1,4 @@
-"""What may be typed next in a Python expression that starts at `tools`, or at a part of it."""
+"""What may be typed next in a Python expression that starts at `tools`, a part of it, or a result."""
 
 import json
 import re
@@ -6,13 +6,18 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from mcp_notebook.api.tools import ServerTools, ToolProxy, Tools
+from mcp_notebook.results.paths import keys_of, spelt_key
+from mcp_notebook.results.reply import Reply
 from mcp_notebook.schema.shape import Shape
+from mcp_notebook.session.batch import Batch
 from mcp_notebook.text.names import snake
 
 _LONGEST_CODE = 2_000
-_STEP = r"""\.(\w+)|\[(?:"([^"\n]*)"|'([^'\n]*)')\]"""
+_RESULT_PARTS = ("value", "data", "raw", "content")
+_STEP = r"""\.\w+|\[(?:-?\d+|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')\]"""
 _CHAIN = rf"(?<![\w.])(?P<root>[^\W\d]\w*)(?P<steps>(?:{_STEP})*)"
-_OPEN_STEP = re.compile(rf"""{_CHAIN}(?:\.(?P<name>\w*)|\[(?P<quote>["'])(?P<key>[^"'\n]*))$""")
+_OPEN_KEY = r"""(?P<quote>["'])(?P<key>(?:\\.|(?!(?P=quote))[^\\])*)"""
+_OPEN_STEP = re.compile(rf"{_CHAIN}(?:\.(?P<name>\w*)|(?:\[|\.get\()(?:{_OPEN_KEY})?)$")
 _CALLEE = re.compile(rf"{_CHAIN}$")
 _WAY_TO_CALL = re.compile(r"(\.options\([^()]*\))*(\.(aio|map|pages))?$")
 _TOKEN = re.compile(
@@ -40,23 +45,62 @@ def completions_for(code: str, variables: Mapping[str, object]) -> Completions:
     """`code` ends at the cursor. Nothing of it is run. Raises `UnknownName` for a name that is not there."""
     code = code[-_LONGEST_CODE:]
     step = _OPEN_STEP.search(code.rpartition("\n")[2])
-    holder = _followed(step, variables) if step else None
-    if step and isinstance(holder, Tools | ServerTools):
+    path = _followed(step, variables) if step else []
+    if step and step["name"] is not None and isinstance(path[-1], Tools | ServerTools | ToolProxy):
+        return _attributes(path[-1], step["name"])
+    if step and step["name"] is None and (keys := _keys(path)):
         if step["quote"]:
-            return Completions(step["key"], tuple(_escaped(n, step["quote"]) for n in holder), "key", True)
-        snakes = [snake(name) for name in holder if snake(name) in holder] if "_" in step["name"] else []
-        kind = "function" if isinstance(holder, ServerTools) else "instance"
-        return Completions(step["name"], (*dir(holder), *snakes), kind)
-    if step and isinstance(holder, ToolProxy) and not step["quote"]:
-        return Completions(step["name"], tuple(n for n in dir(holder) if n[0] != "_"), "property")
+            return Completions(step["key"], tuple(_escaped(key, step["quote"]) for key in keys), "key", True)
+        return Completions("", tuple(map(_literal, keys)), "key", True)
     return _in_call(code, variables)
 
 
-def _followed(chain: re.Match[str], variables: Mapping[str, object]) -> object:
-    holder = variables.get(chain["root"])
-    for names in re.findall(_STEP, chain["steps"]):
-        holder = holder["".join(names)] if isinstance(holder, Tools | ServerTools) else None
-    return holder
+def _attributes(holder: Tools | ServerTools | ToolProxy, typed: str) -> Completions:
+    """They are exclusive, since IPython would list each of them a second time."""
+    if isinstance(holder, ToolProxy):
+        return Completions(typed, tuple(name for name in dir(holder) if name[0] != "_"), "property", True)
+    snakes = [snake(name) for name in holder if snake(name) in holder] if "_" in typed else []
+    kind = "function" if isinstance(holder, ServerTools) else "instance"
+    return Completions(typed, (*dir(holder), *snakes), kind, True)
+
+
+def _keys(path: list[object]) -> list[str]:
+    """A dict that is no part of a result is left to IPython."""
+    holder = path[-1]
+    if isinstance(holder, Tools | ServerTools):
+        return list(holder)
+    is_in_result = any(isinstance(each, Reply) for each in path)
+    return keys_of(holder.value if isinstance(holder, Reply) else holder) if is_in_result else []
+
+
+def _followed(chain: re.Match[str], variables: Mapping[str, object]) -> list[object]:
+    """The variable's value, and the value after each step. It is `None` where only running code can tell."""
+    path = [variables.get(chain["root"])]
+    for step in re.findall(_STEP, chain["steps"]):
+        if step[0] == ".":
+            path.append(_attribute(path[-1], step[1:]))
+        elif step[1] in "\"'":
+            path.append(_item(path[-1], re.sub(r"\\(.)", r"\1", step[2:-2])))
+        else:
+            path.append(_item(path[-1], int(step[1:-1])))
+    return path
+
+
+def _attribute(holder: object, name: str) -> object:
+    if isinstance(holder, Tools | ServerTools):
+        return holder[name]
+    return getattr(holder, name) if isinstance(holder, Reply) and name in _RESULT_PARTS else None
+
+
+def _item(holder: object, key: str | int) -> object:
+    if isinstance(holder, Tools | ServerTools) and isinstance(key, str):
+        return holder[key]
+    if isinstance(holder, Reply):
+        holder = holder.value
+        key = (isinstance(key, str) and spelt_key(holder, key)) or key
+    if isinstance(holder, list | tuple | Batch) and isinstance(key, int):
+        return holder[key] if -len(holder) <= key < len(holder) else None
+    return holder.get(key) if isinstance(holder, dict) else None
 
 
 def _in_call(code: str, variables: Mapping[str, object]) -> Completions:
@@ -81,8 +125,7 @@ def _in_call(code: str, variables: Mapping[str, object]) -> Completions:
     if unfinished and unfinished["quote"]:
         texts = (_escaped(value, unfinished["quote"]) for value in values if isinstance(value, str))
         return Completions(unfinished["text"], tuple(texts), "value", True)
-    literals = (f'"{_escaped(v, chr(34))}"' if isinstance(v, str) else repr(v) for v in values)
-    return Completions(typed, tuple(literals), "value", not typed)
+    return Completions(typed, tuple(map(_literal, values)), "value", not typed)
 
 
 def listed_values(shape: Shape) -> list[object]:
@@ -104,9 +147,14 @@ def _open_brackets(tokens: list[re.Match[str]]) -> list[_Bracket]:
 def _tool_before(code: str, variables: Mapping[str, object]) -> ToolProxy | None:
     """A tool may itself be called `map`, so the code is first read as it is."""
     for callee in (code, _WAY_TO_CALL.sub("", code)):
-        if (chain := _CALLEE.search(callee)) and isinstance(tool := _followed(chain, variables), ToolProxy):
+        chain = _CALLEE.search(callee)
+        if chain and isinstance(tool := _followed(chain, variables)[-1], ToolProxy):
             return tool
     return None
+
+
+def _literal(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
 
 
 def _escaped(text: str, quote: str) -> str:
