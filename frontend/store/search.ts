@@ -3,32 +3,31 @@ import { computed, signal } from "@preact/signals";
 import type { Connection } from "../kernel/connection.ts";
 import type { ServerEntry, ToolEntry } from "../protocol.ts";
 import type { Library } from "./library.ts";
+import { ranked } from "./ranking.ts";
 
 export interface Group {
   server: ServerEntry;
   tools: ToolEntry[];
 }
 
-const letters = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}\s]/gu, "");
-
 export class Search {
   readonly #kernel: Connection;
   readonly #library: Library;
   readonly #ranked = signal<{ query: string; found: [string, string][] } | null>(null);
-  #asking: Promise<void> | null = null;
+  readonly #asking = signal<Promise<void> | null>(null);
   readonly query = signal("");
 
   readonly isActive = computed(() => this.query.value.trim() !== "");
   readonly isRanked = computed(() => this.#ranked.value?.query === this.query.value);
+  /** Whether the kernel's ranking is about to come. */
+  readonly isAwaited = computed(() =>
+    this.#asking.value !== null && this.#kernel.status.value === "ready"
+  );
 
-  /** Always for the words that are in the box now. */
   readonly groups = computed<Group[]>(() => {
     const servers = this.#library.servers.value;
     if (!this.isActive.value) return servers.map((server) => ({ server, tools: server.tools }));
-    const groups = this.isRanked.value
-      ? byRank(servers, this.#ranked.value!.found)
-      : servers.map((server) => ({ server, tools: this.#matching(server) }));
-    return groups.filter(({ tools }) => tools.length);
+    return byRank(servers, this.#found()).filter(({ tools }) => tools.length);
   });
 
   constructor(kernel: Connection, library: Library) {
@@ -40,27 +39,25 @@ export class Search {
   rank(query = this.query.value): Promise<void> {
     this.query.value = query;
     if (!this.isActive.value) return Promise.resolve();
-    return this.#asking ??= this.#kernel.ask("search", { query }).then((found) => {
+    return this.#asking.value ??= this.#kernel.ask("search", { query }).then((found) => {
       this.#ranked.value = { query, found };
-      this.#asking = null;
+      this.#asking.value = null;
       if (!this.isRanked.value) return this.rank();
     }, () => {
-      this.#asking = null;
+      this.#asking.value = null;
     });
   }
 
-  #matching(server: ServerEntry): ToolEntry[] {
-    const words = letters(this.query.value).split(/\s+/);
-    const holdsAll = (text: string) => words.every((word) => letters(text).includes(word));
-    const named = (tool: ToolEntry) => `${server.name} ${tool.name} ${tool.title}`;
-    const described = (tool: ToolEntry) => {
-      const detail = this.#library.detail(server.name, tool.name).value;
-      const fields = detail?.parameters.map((row) => `${row.name} ${row.description}`) ?? [];
-      const prose = detail?.descriptionHtml.replace(/<[^>]*>/g, " ") ?? tool.summary;
-      return [named(tool), prose, ...fields].join(" ");
-    };
-    const byName = server.tools.filter((tool) => holdsAll(named(tool)));
-    return [...new Set([...byName, ...server.tools.filter((tool) => holdsAll(described(tool)))])];
+  #found(): [string, string][] {
+    const [query, last] = [this.query.value, this.#ranked.value];
+    if (last?.query === query) return last.found;
+    // The browser holds only some of the tools, so between keystrokes the last ranking stays.
+    const isRetyped = last && (query.startsWith(last.query) || last.query.startsWith(query));
+    if (isRetyped && this.isAwaited.value) return last.found;
+    const held = this.#library.servers.value.flatMap(({ name: server, tools }) =>
+      tools.map((tool) => ({ server, tool, detail: this.#library.detail(server, tool.name).value }))
+    );
+    return ranked(held, query).map(({ server, tool }) => [server, tool.name]);
   }
 }
 

@@ -3,6 +3,7 @@ import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
 import { PATIENCE_MS } from "../kernel/connection.ts";
+import type { ServerEntry } from "../protocol.ts";
 import type { Group } from "../store/search.ts";
 import { type Choice, keyOf } from "../store/store.ts";
 import { Badge, Button, Hint, useStore } from "./parts.tsx";
@@ -15,6 +16,7 @@ export function Sidebar() {
   const { search, isListFolded } = store;
   const box = useRef<HTMLInputElement>(null);
   const groups = search.groups.value;
+  const tabStop = tabStopOf(groups, store.chosen.value, search.isActive.value);
 
   async function openFirst() {
     const query = search.query.value;
@@ -25,6 +27,7 @@ export function Sidebar() {
   }
 
   function move(event: KeyboardEvent) {
+    if (event.isComposing) return; // Enter and the arrows then choose among an input method's words
     if (event.key === "Enter" && event.target === box.current) return openFirst();
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (!step) return;
@@ -36,6 +39,7 @@ export function Sidebar() {
   }
 
   const isFolded = isListFolded.value;
+  const isAwaited = search.isAwaited.value;
   return (
     <div
       class="mcpn-sidebar"
@@ -66,8 +70,10 @@ export function Sidebar() {
       </div>
       {!isFolded && (
         <div class="mcpn-list">
-          {groups.map((group) => <ServerGroup key={group.server.name} {...group} />)}
-          {!groups.length && <Hint>No tool matches.</Hint>}
+          {groups.map((group) => (
+            <ServerGroup key={group.server.name} {...group} tabStop={tabStop} />
+          ))}
+          {!groups.length && <Hint>{isAwaited ? "Searching…" : "No tool matches."}</Hint>}
           {search.isActive.value && ["busy", "gone"].includes(store.kernel.status.value) &&
             !search.isRanked.value && <Hint>This searches only what the browser holds.</Hint>}
         </div>
@@ -76,7 +82,22 @@ export function Sidebar() {
   );
 }
 
-function ServerGroup({ server, tools }: Group) {
+/** A server's rows after its tools, which a search leaves out. */
+function otherRows(server: ServerEntry, isSearching: boolean): Choice[] {
+  const kinds = [...server.offers, ...(server.instructionsHtml ? ["instructions" as const] : [])];
+  return isSearching ? [] : kinds.map((kind) => ({ server: server.name, kind }));
+}
+
+/** The list is one stop for Tab: the chosen row if it is listed, or else the first. */
+function tabStopOf(groups: Group[], chosen: Choice | null, isSearching: boolean): string {
+  const keys = groups.flatMap(({ server, tools }) => [
+    ...tools.map(({ name }) => ({ server: server.name, kind: "tool", name })),
+    ...otherRows(server, isSearching),
+  ]).map(keyOf);
+  return chosen && keys.includes(keyOf(chosen)) ? keyOf(chosen) : keys[0];
+}
+
+function ServerGroup({ server, tools, tabStop }: Group & { tabStop: string }) {
   const { chosen, search } = useStore();
   const limit = useSignal(PAGE);
   const isChosen = (name: string) =>
@@ -87,12 +108,13 @@ function ServerGroup({ server, tools }: Group) {
     <>
       <div class="mcpn-server">
         <span>{server.name} {!server.isConnected && <Badge kind="disconnected" />}</span>
-        <ProbeButton server={server} />
+        {!isSearching && <ProbeButton server={server} />}
         <span>{isSearching ? tools.length : server.count}</span>
       </div>
       {shown.map(({ name, identifier, title, summary, badges }) => (
         <Row
           key={name}
+          tabStop={tabStop}
           choice={{ server: server.name, kind: "tool", name }}
           title={[title, summary].filter(Boolean).join(": ")}
         >
@@ -108,16 +130,11 @@ function ServerGroup({ server, tools }: Group) {
       {!isSearching && (
         <>
           {tools.length < server.count && <Hint>The rest of the list needs the kernel.</Hint>}
-          {server.offers.map((kind) => (
-            <Row key={kind} choice={{ server: server.name, kind }}>
-              <em>{kind}s</em>
+          {otherRows(server, isSearching).map((choice) => (
+            <Row key={choice.kind} choice={choice} tabStop={tabStop}>
+              <em>{choice.kind === "instructions" ? choice.kind : `${choice.kind}s`}</em>
             </Row>
           ))}
-          {server.instructionsHtml && (
-            <Row choice={{ server: server.name, kind: "instructions" }}>
-              <em>instructions</em>
-            </Row>
-          )}
           {server.problems.map((text) => <Hint key={text}>Set aside: {text}</Hint>)}
         </>
       )}
@@ -125,9 +142,10 @@ function ServerGroup({ server, tools }: Group) {
   );
 }
 
-/** The list is one stop for Tab, and the arrow keys move within it. */
-function Row(props: { choice: Choice; title?: string; children: ComponentChildren }) {
-  const { choice, ...rest } = props;
+function Row(
+  props: { choice: Choice; tabStop: string; title?: string; children: ComponentChildren },
+) {
+  const { choice, tabStop, ...rest } = props;
   const store = useStore();
   const isCurrent = store.chosen.value !== null && keyOf(store.chosen.value) === keyOf(choice);
   return (
@@ -135,7 +153,7 @@ function Row(props: { choice: Choice; title?: string; children: ComponentChildre
       type="button"
       class="mcpn-row"
       aria-current={isCurrent}
-      tabIndex={isCurrent || store.search.isActive.value ? 0 : -1}
+      tabIndex={keyOf(choice) === tabStop ? 0 : -1}
       onClick={() => store.choose(choice)}
       {...rest}
     />

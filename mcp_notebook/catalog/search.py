@@ -1,9 +1,14 @@
-"""Ranks tools by some words, with SQLite's full-text search."""
+"""Ranks tools by some words, with SQLite's full-text search.
+
+With no kernel, `frontend/store/ranking.ts` stands in. Both are tested on the same cases.
+"""
 
 import re
 import sqlite3
 import threading
-from collections.abc import Sequence
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from weakref import WeakKeyDictionary, finalize
 
 from mcp_notebook.catalog.catalog import Catalog
@@ -18,6 +23,16 @@ MOST_WORDS = 40
 _WEIGHTS = {"name": 8.0, "title": 4.0, "server": 2.0, "description": 1.5, "parameters": 1.0, "details": 0.3}
 _FILLERS = frozenset("a an and are at by for from i in is it me my of on or that the this to with".split())  # noqa: SIM905
 _LONGEST_TEXT = 20_000
+# Marks are part of a word, or Hindi and Thai would fall apart at each vowel.
+_TOKENIZER = "unicode61 categories 'L* N* M*'"
+# An unfinished word needs the table without stems: `compressi` does not start the stem `compress`.
+_TABLES = {"stems": f"porter {_TOKENIZER}", "words": _TOKENIZER}
+_UNFINISHED_WEIGHT = 0.5
+# Thai, Lao, Myanmar, Khmer, kana and Han have no spaces between words, and Hangul none before a particle.
+_UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff"
+    "\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U000323af]+"
+)
 
 
 def _columns(catalog: Catalog, tool: Tool) -> list[str]:
@@ -31,8 +46,32 @@ def _columns(catalog: Catalog, tool: Tool) -> list[str]:
 
 def _spelt_out(text: str) -> str:
     """`GitHub` is found by `github` and by `hub`, and `per_page` by `page` and by `perpage`."""
-    compounds = (words_of(token) for token in re.findall(r"\w*(?:_|[a-z][A-Z])\w*", text))
-    return well_formed(" ".join([text, *(f"{' '.join(words)} {''.join(words)}" for words in compounds)]))
+    text = _UNSPACED.sub(lambda run: f" {_pairs(run[0])} {run[0][-1]} ", _normalized(text))
+    compounds = (words_of(token) for token in re.findall(r"\b\w*(?:_|[a-z][A-Z])\w*", text))
+    return " ".join([text, *(f"{' '.join(words)} {''.join(words)}" for words in compounds)])
+
+
+def _normalized(text: str) -> str:
+    """Full-width and half-width letters become the ordinary ones."""
+    return unicodedata.normalize("NFKC", well_formed(text))
+
+
+def _pairs(run: str) -> str:
+    """With no spaces to go by, each two neighbours count as a word: `天气预报` has `天气`, `气预` and `预报`."""
+    return " ".join(run[at : at + 2] for at in range(max(len(run) - 1, 1)))
+
+
+def _terms(text: str) -> dict[str, bool]:
+    """Each phrase to look for, and whether it may be unfinished."""
+    text = _UNSPACED.sub(lambda run: f" {_pairs(run[0])} ", _normalized(text[:_LONGEST_TEXT]))
+    typed = "".join(c if c == "_" or unicodedata.category(c)[0] in "LNM" else " " for c in text).split()
+    tokens = [token for token in typed[:MOST_WORDS] if token.lower() not in _FILLERS] or typed[:MOST_WORDS]
+    return {
+        # A short word starts too many others, so it counts as unfinished only while it is being typed.
+        joint.join(words_of(token)): len(token) > 2 or token == typed[-1] or bool(_UNSPACED.match(token))
+        for token in tokens
+        for joint in (" ", "")  # `listIssues` is the phrase "list issues", or one word
+    }
 
 
 class _Index:
@@ -45,12 +84,18 @@ class _Index:
         self._next_row = 0
         self._gone: list[tuple[int, int]] = []
 
-    def scores(self, catalogs: Sequence[Catalog], query: str) -> dict[tuple[Catalog, str], float]:
+    def scores(self, catalogs: Sequence[Catalog], terms: dict[str, bool]) -> dict[tuple[Catalog, str], float]:
         """For each tool that matches. Lower is better."""
+        by_row: dict[int, float] = defaultdict(float)
         with self._lock:
             database = self._up_to_date(catalogs)
-            ranking = f"bm25(tools, {', '.join(map(str, _WEIGHTS.values()))})"
-            by_row = dict(database.execute(f"SELECT rowid, {ranking} FROM tools(?)", [query]))
+            for phrase, is_unfinished in terms.items():
+                # Quotes keep any word from being an operator.
+                started = _matches(database, "words", f'"{phrase}"*') if is_unfinished else ()
+                found = {row: score * _UNFINISHED_WEIGHT for row, score in started}
+                found.update(_matches(database, "stems", f'"{phrase}"' + "*" * (len(phrase) > 2)))
+                for row, score in found.items():
+                    by_row[row] += score
         rows = ((c, name, row) for c in catalogs for row, name in enumerate(c.tools, self._first_rows[c]))
         return {(catalog, name): by_row[row] for catalog, name, row in rows if row in by_row}
 
@@ -58,19 +103,29 @@ class _Index:
         if self._database is None:
             self._database = sqlite3.connect(":memory:", check_same_thread=False, isolation_level=None)
             finalize(self, self._database.close)
-            self._database.execute(
-                f"CREATE VIRTUAL TABLE tools USING fts5({', '.join(_WEIGHTS)}, tokenize=porter)"
-            )
+            for table, tokenizer in _TABLES.items():
+                layout = f'{", ".join(_WEIGHTS)}, tokenize="{tokenizer}"'
+                self._database.execute(f"CREATE VIRTUAL TABLE {table} USING fts5({layout})")
         while self._gone:
-            self._database.execute("DELETE FROM tools WHERE rowid >= ? AND rowid < ?", self._gone.pop())
+            gone = self._gone.pop()
+            for table in _TABLES:
+                self._database.execute(f"DELETE FROM {table} WHERE rowid >= ? AND rowid < ?", gone)
         for catalog in (catalog for catalog in catalogs if catalog not in self._first_rows):
             first, self._next_row = self._next_row, self._next_row + len(catalog.tools)
             finalize(catalog, self._gone.append, (first, self._next_row))
             rows = [[row, *_columns(catalog, tool)] for row, tool in enumerate(catalog.tools.values(), first)]
-            insert = f"INSERT INTO tools(rowid, {', '.join(_WEIGHTS)}) VALUES (?{', ?' * len(_WEIGHTS)})"
-            self._database.executemany(insert, rows)
+            for table in _TABLES:
+                insert = (
+                    f"INSERT INTO {table}(rowid, {', '.join(_WEIGHTS)}) VALUES (?{', ?' * len(_WEIGHTS)})"
+                )
+                self._database.executemany(insert, rows)
             self._first_rows[catalog] = first
         return self._database
+
+
+def _matches(database: sqlite3.Connection, table: str, query: str) -> Iterable[tuple[int, float]]:
+    ranking = f"bm25({table}, {', '.join(map(str, _WEIGHTS.values()))})"
+    return database.execute(f"SELECT rowid, {ranking} FROM {table}(?)", [query])
 
 
 _INDEX = _Index()
@@ -84,12 +139,7 @@ def ranked(selections: Sequence[Selection], text: str) -> list[tuple[Catalog, To
     tools = [(selection.catalog, tool) for selection in selections for tool in selection.tools]
     if not text.strip():
         return tools
-    tokens = re.findall(r"\w+", well_formed(text))[:MOST_WORDS]
-    tokens = [token for token in tokens if token.lower() not in _FILLERS] or tokens
-    # `listIssues` is the phrase "list issues", or one word. Quotes keep any word from being an operator.
-    phrases = (joint.join(words_of(token)) for token in tokens for joint in (" ", ""))
-    terms = dict.fromkeys(f'"{phrase}"{"*" * (len(phrase) > 2)}' for phrase in phrases if phrase)
-    scores = _INDEX.scores([s.catalog for s in selections], " OR ".join(terms)) if terms else {}
+    scores = _INDEX.scores([selection.catalog for selection in selections], _terms(text))
     wanted = _letters(text)
 
     def rank(entry: tuple[Catalog, Tool]) -> tuple[int, float]:
@@ -103,4 +153,4 @@ def ranked(selections: Sequence[Selection], text: str) -> list[tuple[Catalog, To
 
 
 def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text).lower()
+    return re.sub(r"[\W_]+", "", _normalized(text)).lower()

@@ -7,7 +7,7 @@ from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.search import ranked
 from mcp_notebook.catalog.selection import Selection
 from mcp_notebook.errors import UsageError
-from tests.support.tools import STRING, cli, obj
+from tests.support.tools import ROOT, STRING, cli, obj
 
 REPO = Catalog.read(
     "repo",
@@ -53,6 +53,33 @@ def test_names_count_most_and_all_that_a_tool_says_is_found(words, names):
 )
 def test_no_word_is_an_operator(words):
     assert set(found(words)) <= {"x1", "add_comment"}
+
+
+SHARED = json.loads((ROOT / "frontend/tests/search_cases.json").read_text(encoding="utf-8"))
+"""The browser's own search is held to the same cases."""
+
+
+def shared_hits(words):
+    tools = [
+        {"name": name, "description": text, "inputSchema": obj()} for name, text in SHARED["tools"].items()
+    ]
+    return [tool.name for _, tool in ranked([Selection(Catalog.read("s", tools))], words)]
+
+
+@pytest.mark.parametrize(("words", "name"), SHARED["best"].items())
+def test_the_best_tool_comes_first_in_any_script(words, name):
+    assert shared_hits(words)[:1] == [name]
+
+
+@pytest.mark.parametrize(("words", "name"), SHARED["typed"].items())
+def test_a_tool_stays_found_at_each_keystroke(words, name):
+    typed = [words[:end] for end in range(1, len(words) + 1)]
+    assert [each for each in typed if name not in shared_hits(each)] == []
+
+
+@pytest.mark.parametrize("words", SHARED["absent"])
+def test_a_word_that_no_tool_has_finds_nothing(words):
+    assert shared_hits(words) == []
 
 
 def test_what_matches_nothing_finds_nothing_and_no_words_find_all():
