@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import mcp_notebook
-from benchmarks import batches, calls, generation, kernels, memory, soak
+from benchmarks import batches, calls, generation, kernels, memory, one_file, soak
 
 BENCHMARKS = {
     run.__name__: run
@@ -13,6 +13,7 @@ BENCHMARKS = {
         *(calls.call, calls.rows, kernels.load, kernels.first_minute, kernels.first_result),
         *(generation.types, generation.python_types, generation.compact_types, generation.edits),
         *(kernels.explorer, kernels.script, memory.growth, memory.footprint),
+        *(one_file.one_file, one_file.one_file_growth),
         *(batches.throughput, batches.batch_memory, batches.waiting),
     )
 }

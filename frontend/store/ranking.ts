@@ -27,9 +27,12 @@ const indexes = new WeakMap<Detail | ToolEntry, Index>();
 export function ranked(candidates: Candidate[], text: string): Candidate[] {
   const scores = candidates.map(() => 0);
   const all = candidates.map(indexOf);
-  for (const [word, isUnfinished] of termsOf(text)) {
-    const stem = stemmer(word);
-    const weights = all.map((index) => weightOf(index, word, stem, isUnfinished));
+  for (const [token, isUnfinished] of termsOf(text)) {
+    const [whole, ...parts] = spellingsOf(token).map((word) => weigher(word, isUnfinished));
+    // `listIssues` is found as one word, or where both `list` and `issues` are.
+    const weights = all.map((index) =>
+      Math.max(whole(index), parts.length && Math.min(...parts.map((part) => part(index))))
+    );
     const rarity = Math.log(1 + all.length / (weights.filter(Boolean).length || 1));
     weights.forEach((weight, at) => scores[at] += weight * rarity);
   }
@@ -46,24 +49,25 @@ export function ranked(candidates: Candidate[], text: string): Candidate[] {
     .map(({ candidate }) => candidate);
 }
 
-function weightOf({ words, stems }: Index, word: string, stem: string, isUnfinished: boolean) {
-  let best = stems.get(stem) ?? 0;
-  for (const [other, weight] of isUnfinished ? words : []) {
-    if (other.startsWith(word)) best = Math.max(best, weight * UNFINISHED_WEIGHT);
-  }
-  return best;
+/** How much a word counts in a tool, which is 0 if the tool lacks it. */
+function weigher(word: string, isUnfinished: boolean): (index: Index) => number {
+  const stem = stemmer(word);
+  return ({ words, stems }) => {
+    let best = stems.get(stem) ?? 0;
+    for (const [other, weight] of isUnfinished ? words : []) {
+      if (other.startsWith(word)) best = Math.max(best, weight * UNFINISHED_WEIGHT);
+    }
+    return best;
+  };
 }
 
 /** Each word to look for, and whether it may be unfinished. */
 function termsOf(text: string): Map<string, boolean> {
   const typed = tokensOf(text, pairs).slice(0, MOST_WORDS);
   const telling = typed.filter((token) => !FILLERS.has(token.toLowerCase()));
-  const terms = new Map<string, boolean>();
-  for (const token of telling.length ? telling : typed) {
-    const isUnfinished = token.length > 2 || token === typed.at(-1) || token.search(UNSPACED) === 0;
-    for (const word of spellingsOf(token)) terms.set(word, isUnfinished);
-  }
-  return terms;
+  const isUnfinished = (token: string) =>
+    token.length > 2 || token === typed.at(-1) || token.search(UNSPACED) === 0;
+  return new Map((telling.length ? telling : typed).map((token) => [token, isUnfinished(token)]));
 }
 
 function indexOf({ server, tool, detail }: Candidate): Index {
@@ -96,7 +100,7 @@ const choicesIn = (type: string) => type.match(/"(?:\\.|[^"\\])*"/g)?.join(" ") 
 /** `split` makes words of a run of characters in a script that has no spaces. */
 function tokensOf(text: string, split: (run: string[]) => string[]): string[] {
   const spaced = normalized(text).replace(UNSPACED, (run) => ` ${split([...run]).join(" ")} `);
-  return spaced.match(/[\p{L}\p{N}\p{M}_]+/gu) ?? [];
+  return spaced.match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}_]*/gu) ?? [];
 }
 
 /** Each two neighbours count as a word: `天气预报` has `天气`, `气预` and `预报`. */
@@ -104,10 +108,10 @@ function pairs(run: string[]): string[] {
   return run.length > 1 ? run.slice(1).map((second, at) => run[at] + second) : run;
 }
 
-/** `perPage` and `per_page` are both `per`, `page` and `perpage`. */
+/** `perPage` and `per_page` are both `perpage`, `per` and `page`. */
 function spellingsOf(token: string): string[] {
-  const parts = token.split(WORD_BOUNDARY);
-  return [...parts, parts.join("")].filter(Boolean).map((word) => word.toLowerCase());
+  const parts = token.split(WORD_BOUNDARY).filter(Boolean).map((word) => word.toLowerCase());
+  return parts.length > 1 ? [parts.join(""), ...parts] : parts;
 }
 
 /** Full-width letters become the ordinary ones, and Latin letters lose their accents. */

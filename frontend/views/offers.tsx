@@ -1,6 +1,6 @@
 /** A server's resources, its prompts or its skills. */
 import { useSignal } from "@preact/signals";
-import type { OfferKind } from "../protocol.ts";
+import type { Form, OfferKind } from "../protocol.ts";
 import { keyOf } from "../store/store.ts";
 import { Badge, Button, counted, ErrorMessage, Hint, Spacer, useStore, Waiting } from "./parts.tsx";
 import { CallFormView } from "./call_form.tsx";
@@ -12,6 +12,7 @@ export function Offers({ list }: { list: { server: string; kind: OfferKind } }) 
   const [filter, limit] = [useSignal(""), useSignal(PAGE)];
   const { value: all, problem } = store.library.offers(list.server, list.kind);
   const open = store.openOffers.value[keyOf(list)];
+  const isLive = store.kernel.status.value !== "none";
   const matching = (all ?? []).filter(({ name, title, description }) =>
     `${name} ${title} ${description}`.toLowerCase().includes(filter.value.toLowerCase())
   );
@@ -48,7 +49,8 @@ export function Offers({ list }: { list: { server: string; kind: OfferKind } }) 
               {mediaType && <Badge kind="media">{mediaType}</Badge>}
             </button>
             {description && <div class="mcpn-hint mcpn-prose">{description}</div>}
-            {name === open && (
+            {name === open && !isLive && <Arguments form={form} />}
+            {name === open && isLive && (
               <CallFormView target={{ ...list, name }} form={form} isWatched={isWatched} />
             )}
           </div>
@@ -63,5 +65,22 @@ export function Offers({ list }: { list: { server: string; kind: OfferKind } }) 
         </Button>
       )}
     </div>
+  );
+}
+
+/** In place of a form, on a page that can send nothing. Each argument is text. */
+function Arguments({ form }: { form: string | null }) {
+  const shapes: Form = JSON.parse(form ?? "[]");
+  const root = shapes[0]?.controls[0];
+  if (root?.kind !== "object") return <Hint>It takes no arguments.</Hint>;
+  return (
+    <ul aria-label="Arguments">
+      {root.fields.map(({ name, shape, required }) => (
+        <li key={name}>
+          <code>{name}</code> {required ? "(required)" : "(optional)"}{" "}
+          {shapes[shape].description || shapes[shape].title}
+        </li>
+      ))}
+    </ul>
   );
 }

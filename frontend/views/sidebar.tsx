@@ -1,7 +1,7 @@
 /** The search box, and the list of servers and tools. */
 import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import { useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { PATIENCE_MS } from "../kernel/connection.ts";
 import type { ServerEntry } from "../protocol.ts";
 import type { Group } from "../store/search.ts";
@@ -15,8 +15,15 @@ export function Sidebar() {
   const store = useStore();
   const { search, isListFolded } = store;
   const box = useRef<HTMLInputElement>(null);
+  const list = useRef<HTMLDivElement>(null);
   const groups = search.groups.value;
   const tabStop = tabStopOf(groups, store.chosen.value, search.isActive.value);
+
+  // The best hit is at the top, wherever the list was scrolled to.
+  useLayoutEffect(() => void list.current?.scrollTo(0, 0), [
+    search.query.value,
+    search.isRanked.value,
+  ]);
 
   async function openFirst() {
     const query = search.query.value;
@@ -69,7 +76,7 @@ export function Sidebar() {
         </Button>
       </div>
       {!isFolded && (
-        <div class="mcpn-list">
+        <div ref={list} class="mcpn-list">
           {groups.map((group) => (
             <ServerGroup key={group.server.name} {...group} tabStop={tabStop} />
           ))}

@@ -57,7 +57,7 @@ def _normalized(text: str) -> str:
 
 
 def _pairs(run: str) -> str:
-    """With no spaces to go by, each two neighbours count as a word: `天气预报` has `天气`, `气预` and `预报`."""
+    """Each two neighbours count as a word: `天气预报` has `天气`, `气预` and `预报`."""
     return " ".join(run[at : at + 2] for at in range(max(len(run) - 1, 1)))
 
 

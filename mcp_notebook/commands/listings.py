@@ -8,12 +8,13 @@ from mcp_notebook.catalog.selection import Selection, nothing_connected, select
 from mcp_notebook.commands.subjects import playground_or_selectors
 from mcp_notebook.display.found import Found
 from mcp_notebook.display.html import View, code_block
+from mcp_notebook.display.reference import reference_page
 from mcp_notebook.display.report import Report
 from mcp_notebook.display.tools import static_view, tool_list
 from mcp_notebook.errors import UsageError
-from mcp_notebook.explorer.page import PAGES
+from mcp_notebook.explorer.page import explorer_page
 from mcp_notebook.explorer.playground import Playground
-from mcp_notebook.explorer.subjects import Connected
+from mcp_notebook.explorer.subjects import Connected, Subject
 from mcp_notebook.masking import plain
 from mcp_notebook.models.model_tools import ModelTools
 from mcp_notebook.schema.properties import Properties
@@ -22,6 +23,8 @@ from mcp_notebook.targets.providers.table import PROVIDERS
 from mcp_notebook.targets.table import find_target
 from mcp_notebook.text.doors import current_door
 from mcp_notebook.text.values import JsonObject, pretty
+
+_PAGE_SUFFIXES = (".html", ".htm", ".md")
 
 
 class Listing(Report):
@@ -70,7 +73,7 @@ def types(
         for message in subject.messages() if is_text or not session.console.is_notebook else ():
             session.console.tell(message)
     if is_text:
-        return _exported(session, subject.shown(infer=infer), language, form, properties, output or Path())
+        return _exported(session, subject, infer, language, form, properties, output or Path())
     properties = properties or session.settings.properties
     if session.console.is_notebook:
         from mcp_notebook.explorer.explorer import Explorer  # ipywidgets is slow to import
@@ -89,16 +92,16 @@ def docs(
     infer_from: str | None = None,
     output: Path = Path("-.md"),
 ) -> Listing:
-    if output.suffix.lower() not in PAGES:
+    if output.suffix.lower() not in _PAGE_SUFFIXES:
         raise UsageError(f"{output} must end in .html, for the explorer, or in .md, for a page.")
     return _exported(
-        session, _connected(session, selectors, infer_from).shown(infer=infer), None, None, properties, output
+        session, _connected(session, selectors, infer_from), infer, None, None, properties, output
     )
 
 
 def openapi(session: Session, *selectors: str, infer: bool = False, infer_from: str | None = None) -> Listing:
-    selections = _connected(session, selectors, infer_from).shown(infer=infer)
-    return _exported(session, selections, "openapi", None, None, Path())
+    subject = _connected(session, selectors, infer_from)
+    return _exported(session, subject, infer, "openapi", None, None, Path())
 
 
 def list_tools(
@@ -129,17 +132,21 @@ def _connected(session: Session, selectors: Sequence[str], infer_from: str | Non
 
 def _exported(
     session: Session,
-    selections: Sequence[Selection],
+    subject: Subject,
+    infer: bool,
     language: str | None,
     form: str | None,
     properties: Properties | None,
     file: Path,
 ) -> Listing:
     """Without a language or a form, the file's suffix chooses."""
+    selections = subject.shown(infer=infer)
     if not selections:
         raise UsageError(nothing_connected())
     spelling = properties or session.settings.properties
-    if (page := PAGES.get(file.suffix.lower())) and not (language or form):
-        return Listing(page(selections, session.types, spelling), "text", selections)
+    if file.suffix.lower() in _PAGE_SUFFIXES and not (language or form):
+        if file.suffix.lower() == ".md":
+            return Listing(reference_page(selections, session.types, spelling), "text", selections)
+        return Listing(explorer_page(session, subject, selections, spelling), "text", selections)
     target = find_target(language, form, properties=properties, file_name=file.name)
     return Listing(target.write(session.types, selections, spelling), target.syntax, selections)

@@ -82,7 +82,9 @@ class Document:
     @cached_property
     def type_names(self) -> set[str]:
         """The names of all the servers' types, whether or not their tools are selected."""
-        return set().union(*(server.type_names for server, _ in self._sources))
+        names = [server.type_names for server, _ in self._sources]
+        # Not copied for one server, since each of its tools may have a document of its own.
+        return names[0] if len(names) == 1 else set().union(*names)
 
     @cached_property
     def servers(self) -> dict[str, list[Operation]]:

@@ -4,8 +4,9 @@ import re
 import sys
 from collections.abc import Iterator
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
-from mcp_notebook.catalog.catalog import spellings_for
+from mcp_notebook.catalog.catalog import Catalog, spellings_for
 from mcp_notebook.catalog.selection import server_identifiers
 from mcp_notebook.targets.openapi.document import Document
 from mcp_notebook.targets.python.calls import ToolProtocols, namespace
@@ -98,12 +99,16 @@ class PythonModule:
             )
             members = {
                 spelling: (protocols[catalog.server, wire], catalog.tools[wire].summary)
-                for spelling, wire in _by_tool(catalog.spellings, catalog.identifiers)
-                if (catalog.server, wire) in protocols
+                for server, wire in sorted(protocols)
+                if server == catalog.server
+                for spelling in _spellings_of(catalog)[wire]
             }
             yield None, namespace(name, members, self._graph.names - {"tools", "live", "overload"})
         identifiers = server_identifiers([selection.catalog for selection in self._document.selections])
-        members = {s: (servers[name], "") for s, name in _by_tool(spellings_for(identifiers), identifiers)}
+        spellings = _by_wire_name(spellings_for(identifiers), identifiers)
+        members = {
+            spelling: (servers[name], "") for name in sorted(spellings) for spelling in spellings[name]
+        }
         yield None, namespace("Tools", members, set(servers.values()))
         yield None, Block(["tools: Tools = live"])
 
@@ -117,6 +122,19 @@ class PythonModule:
             yield None, Block([f"{name}: TypeAlias = Any"])
 
 
-def _by_tool(spellings: dict[str, str], identifiers: dict[str, str]) -> list[tuple[str, str]]:
-    """Each spelling with its wire name, sorted by that name. The identifier comes before other spellings."""
-    return sorted(spellings.items(), key=lambda pair: (pair[1], pair[0] != identifiers[pair[1]], pair[0]))
+_spellings: WeakKeyDictionary[Catalog, dict[str, list[str]]] = WeakKeyDictionary()
+
+
+def _spellings_of(catalog: Catalog) -> dict[str, list[str]]:
+    """Kept, so that a module for each tool does not take time in the square of their number."""
+    if catalog not in _spellings:
+        _spellings[catalog] = _by_wire_name(catalog.spellings, catalog.identifiers)
+    return _spellings[catalog]
+
+
+def _by_wire_name(spellings: dict[str, str], identifiers: dict[str, str]) -> dict[str, list[str]]:
+    """The identifier comes before a name's other spellings."""
+    found: dict[str, list[str]] = {wire: [] for wire in identifiers}
+    for spelling in sorted(spellings, key=lambda each: (each != identifiers[spellings[each]], each)):
+        found[spellings[spelling]].append(spelling)
+    return found

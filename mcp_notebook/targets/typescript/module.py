@@ -40,6 +40,12 @@ class Module:
         self._comments: dict[str, str] = dict(each for batch in generated for each in batch["comments"])
         self._servers = server_identifiers([selection.catalog for selection in document.selections])
 
+    def part(self, document: Document) -> "Module":
+        """The module for a document of some of these tools, with no more work for the worker."""
+        part = Module(document, self._properties, [])
+        part._declarations, part._comments = self._declarations, self._comments
+        return part
+
     @cached_property
     def declarations(self) -> str:
         """A `.d.ts`, which is valid as a `.ts` too."""
