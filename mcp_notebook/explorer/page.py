@@ -4,7 +4,7 @@ import base64
 import gzip
 import hashlib
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain
 
@@ -22,7 +22,6 @@ from mcp_notebook.explorer.subjects import Fixed, Subject
 from mcp_notebook.installation import BUNDLED
 from mcp_notebook.masking import well_formed
 from mcp_notebook.schema.properties import Properties
-from mcp_notebook.session.console import ProgressBar
 from mcp_notebook.session.session import Session
 from mcp_notebook.targets.bulk_cache import BulkTypeCache
 from mcp_notebook.text.values import Json, JsonObject, strict_json
@@ -60,7 +59,7 @@ def explorer_page(
         for kind in server["offers"]
     ]
     with closing(session.console.progress_bar("Writing the explorer")) as bar:
-        packed = _packed(chain([opening], offers, _parts(browsing, servers, bar)))
+        packed = _packed(chain([opening], offers, _parts(browsing, servers, bar.update)))
     script = (BUNDLED / "page.js").read_text(encoding="utf-8")
     return _PAGE.format(
         title=escape(f"Tools of {', '.join(server['name'] for server in servers)}"),
@@ -82,18 +81,20 @@ def _listed(session: Session, server: str, kind: OfferKind) -> JsonObject:
         return {"problem": problem}
 
 
-def _parts(browsing: Browsing, servers: Sequence[ServerEntry], bar: ProgressBar) -> Iterator[Json]:
+def _parts(
+    browsing: Browsing, servers: Sequence[ServerEntry], report: Callable[[Progress], None]
+) -> Iterator[Json]:
     """Each tool's detail and each server's exports, as `page.tsx` reads them."""
     done, total = 0, sum(server["count"] for server in servers)
     for server in servers:
         name = server["name"]
         for tool in server["tools"]:
             if done % _TOOLS_PER_UPDATE == 0:
-                bar.update(Progress(done, total, f"{done:,} of {total:,} tools"))
+                report(Progress(done, total, f"{done:,} of {total:,} tools"))
             yield ["detail", browsing.detail(name, tool["name"], False, PANES, with_checks=True)]
             done += 1
         for pane in PANES:
-            bar.update(Progress(done, total, f"the downloads of {name}"))
+            report(Progress(done, total, f"the downloads of {name}"))
             yield ["export", name, pane, browsing.export(name, pane, infer=False)]
 
 

@@ -16,7 +16,6 @@ from mcp_notebook.explorer.browsing import Browsing
 from mcp_notebook.explorer.page import explorer_page
 from mcp_notebook.explorer.panes import PANES
 from mcp_notebook.explorer.subjects import Fixed
-from mcp_notebook.session.console import ProgressBar
 from mcp_notebook.targets.cache import TypeCache
 from tests.support.explorer import accessibility_faults, button, row
 from tests.support.lab import running_browser
@@ -149,7 +148,7 @@ def test_it_holds_what_the_live_explorer_shows(only):
 def test_writing_it_shows_progress(monkeypatch):
     seen = []
 
-    class Recorder(ProgressBar):
+    class Recorder:
         def update(self, progress):
             seen.append((progress.done, progress.total))
 
