@@ -88,6 +88,11 @@ export class Library {
     return this.#offers.get([server, kind], `${this.#changes.value}`);
   }
 
+  /** For a page with no kernel, which comes with its lists. */
+  holdOffers(server: string, kind: OfferKind, list: { value: Offer[] } | { problem: string }) {
+    this.#offers.put([server, kind], `${this.#changes.value}`, list);
+  }
+
   fetchOffers(server: string, kind: OfferKind): Promise<void> {
     const ask = () => this.#kernel.ask("offers", { server, kind });
     return this.#offers.fetch([server, kind], `${this.#changes.value}`, ask);
