@@ -111,8 +111,8 @@ function FieldTable(props: { title: string; rows: ParameterRow[]; otherwise: str
                 </tr>
               </thead>
               <tbody>
-                {rows.map(({ parent, name, type, required, description, facts }) => (
-                  <tr key={parent + name}>
+                {rows.map(({ parent, name, type, required, description, facts }, at) => (
+                  <tr key={at}>
                     <td>
                       <code>
                         <span class="mcpn-faint">{parent}</span>

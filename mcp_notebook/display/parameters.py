@@ -1,14 +1,15 @@
 """Every field of a shape, nested ones too, as the rows of a table."""
 
 import sys
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, islice
 
 from typing_extensions import TypedDict
 
 from mcp_notebook.schema.outline import outline
-from mcp_notebook.schema.shape import Field, Shape
+from mcp_notebook.schema.shape import Field, Shape, Variant, distinct_choices
 from mcp_notebook.targets.form import limits_of
+from mcp_notebook.text.phrases import counted, visible
 from mcp_notebook.text.values import brief
 
 MOST_ROWS = 1_000
@@ -16,7 +17,7 @@ MOST_ROWS = 1_000
 
 class ParameterRow(TypedDict):
     parent: str
-    """The path up to the name, such as `labels[].`"""
+    """The path up to the name, such as `labels[].`, or `reason(fixed).` in one variant of a union."""
     name: str
     type: str
     required: bool
@@ -25,35 +26,89 @@ class ParameterRow(TypedDict):
     """Its limits and its default."""
 
 
-def parameter_rows(shape: Shape) -> list[ParameterRow]:
-    rows = list(islice(_rows(shape, "", ()), MOST_ROWS + 1))
-    if len(rows) > MOST_ROWS:
-        more = f"Only the first {MOST_ROWS:,} fields are listed. The schema has them all."
-        rows[-1] = ParameterRow(parent="", name="…", type="", required=False, description=more, facts="")
-    return rows
+def parameter_rows(shape: Shape, most: int = MOST_ROWS) -> list[ParameterRow]:
+    """If there are too many, the most deeply nested are left out, and a last row says so."""
+
+    def down_to(depth: int) -> list[ParameterRow]:
+        return list(islice(_rows(shape, "", (), depth), most + 1))
+
+    if len(rows := down_to(sys.maxsize)) <= most:
+        return rows
+    depth = next(depth for depth in count() if len(down_to(depth + 1)) > most)
+    rows = down_to(max(depth, 1))[:most]
+    listed = f"{counted(depth, 'level')} of fields" if depth else f"{most:,} fields"
+    more = f"This lists only the first {listed}. The schema has them all."
+    return [*rows, ParameterRow(parent="", name="…", type="", required=False, description=more, facts="")]
 
 
 def description_of(row: ParameterRow) -> str:
     return " ".join(filter(None, [row["description"], row["facts"] and f"({row['facts']})"]))
 
 
-def _rows(shape: Shape, path: str, around: tuple[object, ...]) -> Iterator[ParameterRow]:
+def _rows(shape: Shape, path: str, around: tuple[object, ...], depth: int) -> Iterator[ParameterRow]:
     """`around` identifies the enclosing shapes, so that a recursive type is listed once."""
-    if not shape.has_parts or shape.meaning in around:
+    if not shape.has_parts or shape.meaning in around or len(around) == depth:
         return
     around = (*around, shape.meaning)
-    parent = f"{path}." if path else ""
-    for field in shape.fields:
-        yield _row(parent, field)
-        yield from _rows(field.shape, parent + field.name, around)
-    if shape.objects and shape.is_open and not (other := shape.at_key(None)).is_any:
-        yield _row(parent, Field("*", other, required=False))
-        yield from _rows(other, f"{parent}*", around)
+
+    def field_rows(fields: Iterable[Field], owner: str) -> Iterator[ParameterRow]:
+        parent = f"{owner}." if owner else ""
+        for field in fields:
+            yield _row(parent, field)
+            yield from _rows(field.shape, parent + field.name, around, depth)
+
+    objects = _objects(shape)
+    shared, own = _split_fields(objects)
+    yield from field_rows(shared, path)
+    if len(objects) > 1:
+        for at, (variant, label) in enumerate(zip(objects, _labels(objects, own), strict=True)):
+            needed = [field.name for field in shared if field.name in variant.required and not field.required]
+            facts = f"variant {at + 1} of {len(objects)}" + f", requires {', '.join(needed)}" * bool(needed)
+            about = _own_description(variant, shape)
+            yield ParameterRow(
+                parent=path, name=f"({label})", type="object", required=False, description=about, facts=facts
+            )
+            yield from field_rows(own[at], f"{path}({label})")
     if "array" in shape.kinds:
         for at in range(shape.slot_count):
             yield _row(path, Field(f"[{at}]", shape.at_index(at), required=False))
-            yield from _rows(shape.at_index(at), f"{path}[{at}]", around)
-        yield from _rows(shape.at_index(shape.slot_count), f"{path}[]", around)
+            yield from _rows(shape.at_index(at), f"{path}[{at}]", around, depth)
+        items = shape.at_index(shape.slot_count)
+        if description_of(row := _row(path, Field("[]", items, required=False))):
+            yield row
+        yield from _rows(items, f"{path}[]", around, depth)
+
+
+def _objects(shape: Shape) -> list[Variant]:
+    return [variant for variant in shape.variants if variant.type == "object"]
+
+
+def _split_fields(objects: Sequence[Variant]) -> tuple[list[Field], list[list[Field]]]:
+    """The fields that are alike in all the variants, and each variant's others."""
+    tables = [{(f.name, f.shape.meaning, f.shape.description): f for f in _fields(v)} for v in objects]
+    shared = {
+        key: Field(field.name, field.shape, all(table[key].required for table in tables))
+        for key, field in (tables[0].items() if tables else ())
+        if all(key in table for table in tables)
+    }
+    return list(shared.values()), [[f for key, f in table.items() if key not in shared] for table in tables]
+
+
+def _fields(variant: Variant) -> Iterator[Field]:
+    yield from (Field(name, variant.listed(name), name in variant.required) for name in variant.names)
+    if variant.other and not variant.other.is_any:
+        yield Field("*", variant.other, required=False)
+
+
+def _labels(objects: Sequence[Variant], own: Sequence[Sequence[Field]]) -> list[str]:
+    """Their tags, names or titles, whichever first tells them all apart, or else their numbers."""
+    tags = [field.name for field in own[0] if all(field.name in variant.tags for variant in objects)]
+    candidates = [
+        *([brief(variant.tags[tag], sys.maxsize).strip('"') for variant in objects] for tag in tags),
+        [variant.name or str(variant.annotations.get("title", "")) for variant in objects],
+    ]
+    telling = (labels for labels in candidates if all(labels) and len(set(labels)) == len(objects))
+    return next(telling, [f"variant {at + 1}" for at in range(len(objects))])
 
 
 def _row(parent: str, field: Field) -> ParameterRow:
@@ -63,11 +118,35 @@ def _row(parent: str, field: Field) -> ParameterRow:
         f"default: {brief(about['default'], 300)}" if "default" in about else "",
         "deprecated" if about.get("deprecated") else "",
     ]
+    lines = [field.shape.description, *_variant_descriptions(field.shape)]
     return ParameterRow(
         parent=parent,
         name=field.name,
-        type=outline(field.shape, most_choices=sys.maxsize),
+        type=visible(outline(field.shape, most_choices=sys.maxsize)),
         required=field.required,
-        description=field.shape.description,
+        description="\n".join(dict.fromkeys(filter(None, lines))),
         facts=", ".join(filter(None, facts)),
     )
+
+
+def _variant_descriptions(shape: Shape) -> Iterator[str]:
+    """A line for each choice or variant that is described, and has no row of its own."""
+    choices = distinct_choices(shape.variants)
+    for value, title, description in choices:
+        is_titled = len(choices) > 1 and title != value  # a lone constant's title is its field's
+        if said := [
+            text for text in (is_titled and title, description) if text and text != shape.description
+        ]:
+            yield f"{brief(value, sys.maxsize)}: {'. '.join(dict.fromkeys(said))}"
+    with_rows = objects if len(objects := _objects(shape)) > 1 else []
+    for variant in shape.stated:
+        if variant in with_rows or len(variant.choices) == 1:
+            continue
+        if about := _own_description(variant, shape):
+            values = " | ".join(brief(choice.value, sys.maxsize) for choice in variant.choices)
+            yield f"{variant.name or values or variant.type}: {about}"
+
+
+def _own_description(variant: Variant, shape: Shape) -> str:
+    about = str(variant.annotations.get("description", ""))
+    return "" if about == shape.description else about

@@ -335,6 +335,9 @@ class Variant:
             return list(self.at_key(name).sources)
         return [(node.properties[name],) for node in self._branch.sometimes if name in node.properties]
 
+    def listed(self, name: str) -> Shape:
+        return self._shapes.any_of(self.listings(name) or [()])
+
     def at_key(self, name: str | None) -> Shape:
         """What the schema lets a key hold, listed or not. `None` stands for any that is not listed."""
         if name is not None:
