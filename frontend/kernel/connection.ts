@@ -27,6 +27,7 @@ export class Connection {
   readonly #overdue = signal<string[]>([]);
   readonly #isGone = signal(false);
   onChanged = () => {};
+  onCalled = (_tools: [server: string, tool: string][]) => {};
   onRan = (_run: Run) => {};
 
   readonly status = computed<KernelStatus>(() => {
@@ -68,6 +69,7 @@ export class Connection {
   #receive(message: Message): void {
     if (this.#isGone.peek()) return; // a kernel that shuts down reports its servers as disconnected
     if (message.kind === "changed") return this.onChanged();
+    if (message.kind === "called") return this.onCalled(message.tools);
     if (message.kind === "ran") return this.onRan(message.run);
     const pending = this.#pending.get(message.id);
     if (!pending) return; // another page asked

@@ -3,18 +3,25 @@ import { signal } from "@preact/signals";
 import type { Connection } from "../kernel/connection.ts";
 import type { Detail, File, Offer, OfferKind, Opening, ServerEntry } from "../protocol.ts";
 import { Cache, type Cached } from "./cache.ts";
+import type { Scope } from "./pane_choice.ts";
 
 const MOST_FETCHED_AHEAD = 100;
 const FETCHED_AT_ONCE = 4;
+
+/** How often the kernel has told of new results, by server and by tool. */
+type Calls = ReadonlyMap<string, number>;
+type Stamper = (of: { server: string; tool?: string; version?: number }) => string;
+
+const callKey = (server: string, tool?: string) => JSON.stringify([server, tool]);
 
 export class Library {
   readonly #kernel: Connection;
   readonly #details = new Cache<Detail>();
   readonly #exports = new Cache<File>();
   readonly #offers = new Cache<Offer[]>();
-  /** Inferred types and lists of offers change without a new version of their server. */
-  readonly #inferences = signal(0);
+  /** Lists of offers and inferred types change without a new version of their server. */
   readonly #changes = signal(0);
+  readonly #calls = signal<Calls>(new Map());
   #isFetchingAhead = false;
   readonly servers;
   readonly infer;
@@ -23,10 +30,12 @@ export class Library {
     this.#kernel = kernel;
     this.servers = signal(state.servers);
     this.infer = signal(infer);
-    this.#keep(details, infer);
+    this.#keep(details, infer, this.#stamper());
     for (const [server, files] of Object.entries(exports)) {
       const stamp = this.#stamp(server);
-      this.#exports.putAll(Object.entries(files).map(([p, f]) => [[server, p, infer], stamp, f]));
+      this.#exports.putAll(
+        Object.entries(files).map(([p, f]) => [this.#exportKey(server, p, "listed"), stamp, f]),
+      );
     }
   }
 
@@ -39,19 +48,24 @@ export class Library {
     this.#changes.value++;
   }
 
-  inferAgain(): void {
-    this.#inferences.value++;
+  takeCalls(tools: [server: string, tool: string][]): void {
+    const calls = new Map(this.#calls.value);
+    for (const key of tools.flatMap(([server, tool]) => [callKey(server), callKey(server, tool)])) {
+      calls.set(key, (calls.get(key) ?? 0) + 1);
+    }
+    this.#calls.value = calls;
+    if (this.infer.value) this.fetchAhead();
   }
 
   detail(server: string, tool: string): Cached<Detail> {
-    const held = this.#details.get([server, tool, this.infer.value], this.#stamp(server));
+    const held = this.#details.get([server, tool, this.infer.value], this.#stamp(server, tool));
     if (held.value) return held;
     return { ...held, value: this.#details.get([server, tool, !this.infer.value], "").value };
   }
 
   async fetchDetail(server: string, tool: string): Promise<void> {
     const infer = this.infer.value;
-    await this.#details.fetch([server, tool, infer], this.#stamp(server), async () => {
+    await this.#details.fetch([server, tool, infer], this.#stamp(server, tool), async () => {
       const [detail] = await this.#kernel.ask("details", { server, tools: [tool], infer });
       return detail;
     });
@@ -64,8 +78,8 @@ export class Library {
     const tried = new Set<string>();
     try {
       for (let next; (next = this.#lacking(tried));) {
-        const infer = this.infer.value;
-        this.#keep(await this.#kernel.askLater("details", { ...next, infer }), infer);
+        const [infer, stamp] = [this.infer.value, this.#stamper()];
+        this.#keep(await this.#kernel.askLater("details", { ...next, infer }), infer, stamp);
       }
     } catch {
       // The error shows when the user opens that tool.
@@ -74,14 +88,25 @@ export class Library {
     }
   }
 
-  exported(server: string, pane: string): Cached<File> {
-    return this.#exports.get([server, pane, this.infer.value], this.#stamp(server));
+  exported(server: string, pane: string, scope: Scope): Cached<File> {
+    return this.#exports.get(this.#exportKey(server, pane, scope), this.#stamp(server));
   }
 
-  fetchExport(server: string, pane: string): Promise<void> {
-    const infer = this.infer.value;
-    const ask = () => this.#kernel.ask("export", { server, pane, infer });
-    return this.#exports.fetch([server, pane, infer], this.#stamp(server), ask);
+  fetchExport(server: string, pane: string, scope: Scope): Promise<void> {
+    const key = this.#exportKey(server, pane, scope);
+    const [, , infer, whole] = key;
+    const ask = () => this.#kernel.ask("export", { server, pane, infer, whole });
+    return this.#exports.fetch(key, this.#stamp(server), ask);
+  }
+
+  /** Whether a selector leaves some of the server's tools out of the list. */
+  hasUnlisted(server: string): boolean {
+    const entry = this.server(server);
+    return !!entry && entry.count < entry.total;
+  }
+
+  #exportKey(server: string, pane: string, scope: Scope): [string, string, boolean, boolean] {
+    return [server, pane, this.infer.value, scope === "server" && this.hasUnlisted(server)];
   }
 
   offers(server: string, kind: OfferKind): Cached<Offer[]> {
@@ -98,13 +123,20 @@ export class Library {
     return this.#offers.fetch([server, kind], `${this.#changes.value}`, ask);
   }
 
-  #stamp(server: string, version = this.server(server)?.version, infer = this.infer.value): string {
-    return `${version} ${infer && this.#inferences.value}`;
+  #stamp(server: string, tool?: string): string {
+    return this.#stamper()({ server, tool, version: this.server(server)?.version });
   }
 
-  #keep(details: Detail[], infer: boolean): void {
+  /** Stamps an answer by what was known when it was asked for, since calls go on meanwhile. */
+  #stamper(): Stamper {
+    const [changes, calls] = this.infer.value ? [this.#changes.value, this.#calls.value] : [];
+    return ({ server, tool, version }) =>
+      `${version} ${changes} ${calls?.get(callKey(server, tool))}`;
+  }
+
+  #keep(details: Detail[], infer: boolean, stampOf: Stamper): void {
     this.#details.putAll(details.map((detail) => {
-      const stamp = this.#stamp(detail.server, detail.version, infer);
+      const stamp = stampOf(detail);
       return [
         [detail.server, detail.tool, infer],
         detail.checks ? stamp : `part of ${stamp}`,
@@ -116,11 +148,12 @@ export class Library {
   /** Whether the cached detail is current, but lacks some panes. */
   isPartial(server: string, tool: string): boolean {
     const key = [server, tool, this.infer.value];
-    return this.#details.get(key, `part of ${this.#stamp(server)}`).isCurrent;
+    return this.#details.get(key, `part of ${this.#stamp(server, tool)}`).isCurrent;
   }
 
   #lacking(tried: Set<string>): { server: string; tools: string[] } | undefined {
-    const mark = (server: string, tool: string) => JSON.stringify([tool, this.#stamp(server)]);
+    const mark = (server: string, tool: string) =>
+      JSON.stringify([tool, this.#stamp(server, tool)]);
     const lacking = this.servers.value
       .flatMap((server) => server.tools.map((tool) => [server.name, tool.name] as const))
       .slice(0, MOST_FETCHED_AHEAD)

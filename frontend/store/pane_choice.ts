@@ -3,6 +3,11 @@ import { computed, signal } from "@preact/signals";
 import type { Link, PaneKind } from "../protocol.ts";
 
 const NARROWEST_PANE = 260;
+/** The title of the pane that all the others are made from. */
+export const SOURCE = "Schema";
+
+/** What Copy and Download take. `listed` is the server's tools that a selector chose. */
+export type Scope = "tool" | "listed" | "server";
 
 export class PaneChoice {
   readonly #kinds: PaneKind[];
@@ -14,7 +19,7 @@ export class PaneChoice {
   readonly width = signal(0);
   /** What is lit, and the pane under the pointer, which must not scroll away from it. */
   readonly lit = signal<{ link: Link; pointedIn?: string } | null>(null);
-  readonly scope = signal<"tool" | "server">("tool");
+  readonly scope = signal<Scope>("tool");
 
   readonly shown = computed(() => {
     const room = Math.max(Math.floor(this.width.value / NARROWEST_PANE), 1);
@@ -39,12 +44,16 @@ export class PaneChoice {
     return kinds.find((kind) => kind.name === this.#options.value[title]) ?? kinds[0];
   }
 
-  /** A new pane takes the place of the one that was chosen longest ago. The last one stays. */
+  /**
+   * A new pane takes the place of the one that was chosen longest ago, and of the schema only if
+   * there is room for no more than one. The last one stays.
+   */
   toggle(title: string): void {
     const shown = this.shown.value.map((kind) => kind.title);
     const others = this.#wanted.value.filter((each) => each !== title);
-    if (!shown.includes(title)) this.#wanted.value = [title, ...others];
-    else if (shown.length > 1) this.#wanted.value = others.filter((each) => shown.includes(each));
+    if (!shown.includes(title)) {
+      this.#wanted.value = [...new Set([title, ...others.filter((t) => t === SOURCE), ...others])];
+    } else if (shown.length > 1) this.#wanted.value = others.filter((each) => shown.includes(each));
   }
 
   choose({ title, name }: PaneKind): void {

@@ -4,15 +4,13 @@ import { type Connection, messageOf } from "../kernel/connection.ts";
 
 export class Probe {
   readonly #kernel: Connection;
-  readonly #onEnd: () => void;
   #isStopping = false;
   readonly html = signal<string | null>(null);
   readonly problem = signal<string | null>(null);
   readonly isRunning = signal(false);
 
-  constructor(kernel: Connection, readonly server: string, onEnd: () => void) {
+  constructor(kernel: Connection, readonly server: string) {
     this.#kernel = kernel;
-    this.#onEnd = onEnd;
   }
 
   async run(edges: boolean): Promise<void> {
@@ -33,7 +31,6 @@ export class Probe {
       this.problem.value = messageOf(error);
     } finally {
       this.isRunning.value = false;
-      this.#onEnd();
     }
   }
 

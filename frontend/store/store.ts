@@ -24,7 +24,7 @@ export class Store {
   readonly #release: string;
   readonly #callForms = new Map<string, CallForm>();
   readonly #probes = new Map<string, Probe>();
-  readonly #chosen = signal<Choice | null>(null);
+  readonly #chosen = signal<{ choice: Choice; wasConnected: boolean } | null>(null);
   #isStarted = false;
   #editorLoading?: Promise<void>;
   readonly id: string;
@@ -41,14 +41,18 @@ export class Store {
   readonly running = signal<ReadonlyMap<string, Run>>(new Map());
   readonly editor = signal<EditorModule | null>(null);
 
-  /** The user's choice for as long as it exists, and otherwise the first tool. */
+  /**
+   * The user's choice for as long as it exists, and otherwise the first tool. While its server is
+   * disconnected, a choice made before that gives way to a server that is connected.
+   */
   readonly chosen = computed<Choice | null>(() => {
-    const chosen = this.#chosen.value;
-    const server = chosen && this.library.server(chosen.server);
-    if (server && (chosen.kind !== "tool" || server.tools.some((t) => t.name === chosen.name))) {
-      return chosen;
-    }
     const first = this.library.servers.value.find(({ tools }) => tools.length);
+    const { choice, wasConnected } = this.#chosen.value ?? {};
+    const server = choice && this.library.server(choice.server);
+    if (server && (choice.kind !== "tool" || server.tools.some((t) => t.name === choice.name))) {
+      const givesWay = wasConnected && !server.isConnected && first?.isConnected;
+      if (!givesWay) return choice;
+    }
     return first ? { server: first.name, kind: "tool", name: first.tools[0].name } : null;
   });
 
@@ -67,6 +71,7 @@ export class Store {
     const { edits } = opening.state;
     this.playground = edits && new Playground(this.kernel, edits, subject, onRead);
     this.kernel.onChanged = () => this.#refresh();
+    this.kernel.onCalled = (tools) => this.library.takeCalls(tools);
     this.kernel.onRan = (run) => this.#follow(run, true);
   }
 
@@ -81,7 +86,10 @@ export class Store {
   }
 
   choose(choice: Choice): void {
-    this.#chosen.value = choice;
+    this.#chosen.value = {
+      choice,
+      wasConnected: !!this.library.server(choice.server)?.isConnected,
+    };
   }
 
   /** Goes to where a request's progress and questions show. */
@@ -102,8 +110,7 @@ export class Store {
   }
 
   probe(server: string): Probe {
-    const onEnd = () => this.library.inferAgain();
-    if (!this.#probes.has(server)) this.#probes.set(server, new Probe(this.kernel, server, onEnd));
+    if (!this.#probes.has(server)) this.#probes.set(server, new Probe(this.kernel, server));
     return this.#probes.get(server)!;
   }
 
@@ -146,7 +153,6 @@ export class Store {
       running.set(keyOf(run.target), callForm.callState.value!.run.value);
     } else running.delete(keyOf(run.target));
     this.running.value = running;
-    if (isNews && run.outcome) this.library.inferAgain();
   }
 
   /** Runs again whenever something that it read has changed. */
@@ -160,8 +166,9 @@ export class Store {
     const isEnough = this.library.isPartial(server, name) && this.section.value !== "checks" &&
       this.panes.shown.value.every((kind) => held?.panes[kind.name]);
     if (!isEnough) this.library.fetchDetail(server, name);
-    if (this.panes.scope.value === "server") {
-      for (const kind of this.panes.shown.value) this.library.fetchExport(server, kind.name);
+    const scope = this.panes.scope.value;
+    if (scope !== "tool") {
+      for (const kind of this.panes.shown.value) this.library.fetchExport(server, kind.name, scope);
     }
     this.panes.kind("TypeScript"); // camelCase and wire names are judged separately
     untracked(() => this.playground?.catchUp());

@@ -1,6 +1,7 @@
 /** A tool's schema and what it becomes, side by side, with lines that light up together. */
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Detail, Note, Pane, PaneKind } from "../protocol.ts";
+import type { Detail, Link, Note, Pane, PaneKind } from "../protocol.ts";
+import { type Scope, SOURCE } from "../store/pane_choice.ts";
 import { Code } from "./code.tsx";
 import {
   Badge,
@@ -35,8 +36,15 @@ export function Panes({ detail }: { detail: Detail }) {
   const shown = panes.shown.value;
   const notesOf = (kind: PaneKind) => detail.panes[kind.name]?.notes ?? [];
   // The schema has no rules of its own, so by itself it shows TypeScript's.
-  const ruling = shown.some((kind) => notesOf(kind).length) ? shown : [panes.kind("TypeScript")];
+  const isAlone = shown.every((kind) => kind.title === SOURCE);
+  const ruling = isAlone ? [panes.kind("TypeScript")] : shown;
   const notes = distinct(ruling.flatMap(notesOf));
+
+  function show(link: Link) {
+    panes.lit.value = { link };
+    grid.current!.scrollIntoView({ block: "nearest" });
+  }
+
   return (
     <>
       {detail.source && (
@@ -54,7 +62,7 @@ export function Panes({ detail }: { detail: Detail }) {
         ))}
       </div>
       {links[lit] && <Explanation detail={detail} lit={lit} notes={notes} />}
-      <Losses detail={detail} notes={notes.filter((note) => note.loss)} />
+      <Losses detail={detail} notes={notes.filter((note) => note.loss)} onChoose={show} />
     </>
   );
 }
@@ -65,10 +73,11 @@ function distinct(notes: Note[]): Note[] {
 
 const keyOf = ({ link, target, rule, sentence }: Note) => `${link} ${target} ${rule} ${sentence}`;
 
-/** Names a note's target, if the notes of several targets are shown together. */
-function Whose({ note, among }: { note: Note; among: Note[] }) {
-  const isMixed = among.some(({ target }) => target !== note.target);
-  return isMixed ? <Badge kind="target">{note.target}</Badge> : null;
+/** Names a note's target, unless that is the only one in sight. */
+function Whose({ note, detail }: { note: Note; detail: Detail }) {
+  const made = useStore().panes.shown.value.filter(({ title }) => title !== SOURCE);
+  const isItsPane = ({ name }: PaneKind) => detail.panes[name]?.notes[0]?.target === note.target;
+  return made.length && made.every(isItsPane) ? null : <Badge kind="target">{note.target}</Badge>;
 }
 
 function Toolbar({ detail }: { detail: Detail }) {
@@ -97,26 +106,40 @@ function Toolbar({ detail }: { detail: Detail }) {
           </Button>
         )}
         <Spacer />
-        {!(playground && library.server(detail.server)!.count === 1) && (
-          <select
-            aria-label="What Copy and Download take"
-            value={panes.scope.value}
-            onChange={(event) => panes.scope.value = event.currentTarget.value as "tool" | "server"}
-          >
-            <option value="tool">Export: this tool</option>
-            <option value="server">Export: all its server's</option>
-          </select>
-        )}
+        <ScopeMenu server={detail.server} />
       </div>
       {((infer.value && mayInfer) || detail.inferredFrom !== null) && (
         <p class="mcpn-hint mcpn-basis">
           {detail.inferredFrom
             ? `Inferred from ${counted(detail.inferredFrom, "result")}. ` +
-              "Its names are as they arrive. With --infer, a script gets it without copying."
+              "A script with --infer gets this type. Any other gets the wire names."
             : "There is no result to infer from yet. Call the tool first."}
         </p>
       )}
     </>
+  );
+}
+
+function ScopeMenu({ server }: { server: string }) {
+  const { panes, library, playground, kernel } = useStore();
+  const { count, total } = library.server(server)!;
+  if (playground && count === 1) return null;
+  const isPart = library.hasUnlisted(server);
+  const offered: [Scope, string][] = [["tool", "this tool"]];
+  if (isPart) offered.push(["listed", `the ${counted(count, "listed tool")}`]);
+  // A file holds only the tools that it lists.
+  if (!isPart || kernel.status.value !== "none") {
+    offered.push(["server", total === 1 ? "its server" : `all ${counted(total, "tool")}`]);
+  }
+  const scope = panes.scope.value;
+  return (
+    <select
+      aria-label="What Copy and Download take"
+      value={offered.some(([each]) => each === scope) ? scope : offered.at(-1)![0]}
+      onChange={(event) => panes.scope.value = event.currentTarget.value as Scope}
+    >
+      {offered.map(([each, text]) => <option key={each} value={each}>Export: {text}</option>)}
+    </select>
   );
 }
 
@@ -146,8 +169,8 @@ function PaneView({ kind, ...lighting }: Lighting & { kind: PaneKind }) {
   const { panes, library } = useStore();
   const { detail } = lighting;
   const pane: Pane | undefined = detail.panes[kind.name];
-  const isWhole = panes.scope.value === "server";
-  const whole = library.exported(detail.server, kind.name);
+  const isWhole = panes.scope.value !== "tool";
+  const whole = library.exported(detail.server, kind.name, panes.scope.value);
   const file = isWhole ? whole.isCurrent && !whole.problem && whole.value : pane?.file;
   const common = { look: "quiet", disabled: !file || (!isWhole && !!pane.problem) } as const;
   const suffix = isWhole ? " all" : "";
@@ -197,20 +220,17 @@ function LinkedCode({ kind, pane, detail, lit, notes }: Lighting & { kind: PaneK
     light(ordered[ordered.indexOf(lit) + by]);
   }
 
-  // In TypeScript, a member's lines begin with its comment.
-  const markedLine = ({ link }: Note) =>
-    pane.spans[link]
-      ?.[kind.language === "typescript" && detail.links[link].name.includes(".") ? 1 : 0];
-  const losses = (pane.notes.length ? pane.notes : notes).filter((note) => note.loss);
+  const losses = (kind.title === SOURCE ? notes : pane.notes).filter((note) => note.loss);
   const pointed = panes.lit.value;
+  const isPointedAt = pointed?.pointedIn === kind.title && pointed.link === detail.links[lit];
   return (
     <Code
       text={pane.file.text}
       language={kind.language}
       label={kind.title}
       lit={pane.spans[lit]}
-      follows={pointed?.pointedIn !== kind.title || pointed.link !== detail.links[lit]}
-      marked={new Set(losses.map((note) => markedLine(note) ?? -1))}
+      follows={isPointedAt ? null : pointed ?? kind}
+      marked={losses.flatMap(({ link }) => pane.spans[link] ? [pane.spans[link]] : [])}
       onPoint={point}
       onStep={step}
     />
@@ -219,21 +239,35 @@ function LinkedCode({ kind, pane, detail, lit, notes }: Lighting & { kind: PaneK
 
 function Explanation({ detail, lit, notes }: Lighting) {
   const { name, pointer } = detail.links[lit];
+  const lacking = useStore().panes.shown.value.filter((kind) => {
+    const pane = detail.panes[kind.name];
+    return pane && !pane.problem && !pane.spans[lit];
+  });
+  const box = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => box.current!.scrollTo({ top: 0 }), [name]);
   const applied = [...Map.groupBy(notes.filter(({ link }) => link === lit), ({ rule }) => rule)]
     .flatMap(([, ofOneRule]) => ofOneRule);
   return (
-    <div class="mcpn-explanation" role="group" aria-label="Rules" aria-live="polite" tabIndex={0}>
+    <div
+      ref={box}
+      class="mcpn-explanation"
+      role="group"
+      aria-label="Rules"
+      aria-live="polite"
+      tabIndex={0}
+    >
       <div class="mcpn-title">
         <strong>{name}</strong>
         <code>{pointer}</code>
         <Spacer />
         <Hint>Point at a line, or use ↑ ↓</Hint>
       </div>
+      {lacking.map(({ title }) => <Hint key={title}>The {title} pane has no line for this.</Hint>)}
       {applied.map((note) => (
         <div key={keyOf(note)} class="mcpn-note">
           <span class="mcpn-faint">{note.rule}</span>
           <span>
-            <Whose note={note} among={notes} /> <Sentence text={note.sentence} />{" "}
+            <Whose note={note} detail={detail} /> <Sentence text={note.sentence} />{" "}
             {note.loss && <Badge kind="lost">{note.loss}</Badge>} <Counterexample {...note} />
           </span>
         </div>
@@ -251,8 +285,10 @@ function Counterexample({ counterexample }: Note) {
   );
 }
 
-function Losses({ detail: { links }, notes }: Omit<Lighting, "lit">) {
-  const { panes } = useStore();
+function Losses(
+  { detail, notes, onChoose }: Omit<Lighting, "lit"> & { onChoose(link: Link): void },
+) {
+  const { links } = detail;
   if (!notes.length) return null;
   return (
     <details class="mcpn-losses">
@@ -260,10 +296,10 @@ function Losses({ detail: { links }, notes }: Omit<Lighting, "lit">) {
       <ul>
         {notes.map((note) => (
           <li key={keyOf(note)}>
-            <Button look="quiet" onPress={() => panes.lit.value = { link: links[note.link] }}>
+            <Button look="quiet" onPress={() => onChoose(links[note.link])}>
               {links[note.link].name}
             </Button>{" "}
-            <span class="mcpn-faint">{note.rule}</span> <Whose note={note} among={notes} />{" "}
+            <span class="mcpn-faint">{note.rule}</span> <Whose note={note} detail={detail} />{" "}
             <Sentence text={note.sentence} /> <Counterexample {...note} />
           </li>
         ))}

@@ -9,7 +9,7 @@ from mcp_notebook.catalog.selection import Selection, server_identifiers
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.display.code import python_call
 from mcp_notebook.display.parameters import ParameterRow, description_of, parameter_rows
-from mcp_notebook.display.tools import badges, label
+from mcp_notebook.display.tools import alone, badges, label
 from mcp_notebook.errors import SchemaError
 from mcp_notebook.masking import plain
 from mcp_notebook.schema.properties import Properties
@@ -40,9 +40,7 @@ def reference_page(selections: Sequence[Selection], types: TypeCache, properties
             blocks += _tool(catalog, tool)
             blocks += _example(identifiers[catalog.server], catalog, tool)
             if tool.input:
-                declarations = plain(
-                    types.module([Selection(catalog, (tool.name,))], properties).declarations
-                )
+                declarations = plain(types.module([alone(catalog, tool)], properties).declarations)
                 blocks += ["### TypeScript", _fenced(declarations, "ts")]
     return "\n\n".join(blocks) + "\n"
 

@@ -10,14 +10,17 @@ from mcp_notebook.display.html import View, code_block, details, joined, remark
 from mcp_notebook.display.parameters import ParameterRow, description_of, parameter_rows
 from mcp_notebook.errors import GenerationError
 from mcp_notebook.masking import clip, shorten
+from mcp_notebook.results.inference import as_in_scripts
 from mcp_notebook.schema.properties import Properties
 from mcp_notebook.targets.cache import TypeCache
 from mcp_notebook.targets.tool_list import schemas_of
 from mcp_notebook.text.names import camel
+from mcp_notebook.text.phrases import counted
 from mcp_notebook.text.values import pretty
 
 MOST_LISTED = 60
 STATIC_SIZE = 100_000
+_MOST_IN_STATIC_LIST = 200
 LONGEST_PANE = 8_000
 _LONGEST_COLOURED = 30_000  # highlighting triples the size, and takes most of the time
 
@@ -28,6 +31,11 @@ def badges(tool: Tool) -> list[str]:
 
 def label(catalog: Catalog, tool: Tool) -> str:
     return f"{camel(catalog.server)}.{catalog.identifiers[tool.name]}"
+
+
+def alone(catalog: Catalog, tool: Tool) -> Selection:
+    """One tool, with its types as a script has them."""
+    return Selection(as_in_scripts(catalog), (tool.name,))
 
 
 def schemas_text(tool: Tool) -> str:
@@ -42,23 +50,31 @@ def _parameter_table(parameters: Sequence[ParameterRow]) -> View:
         about = clip(description_of(row), 400)
         return clip(row["parent"] + row["name"], 120), clip(row["type"], 300), "yes" * row["required"], about
 
-    rows = list(map(cells, parameters[:MOST_LISTED]))
-    if len(parameters) > MOST_LISTED:
-        rows.append((f"… {len(parameters) - MOST_LISTED:,} more", "", "", ""))
-    return html.table(("Name", "Type", "Required", "Description"), rows)
+    return html.table(("Name", "Type", "Required", "Description"), list(map(cells, parameters)))
+
+
+def first_tools(selections: Sequence[Selection], most: int | None) -> list[list[Tool]]:
+    """Some tools of each server, `most` in all, so that a long list never crowds out another."""
+    listed = [selection.tools for selection in selections]
+    if most is not None:
+        for done, tools in enumerate(sorted(listed, key=len)):
+            del tools[most // (len(listed) - done) :]
+            most -= len(tools)
+    return listed
 
 
 def tool_list(selections: Sequence[Selection], limit: int | None = MOST_LISTED) -> View:
-    entries = [(selection.catalog, tool) for selection in selections for tool in selection.tools]
-    if not entries:
+    if not any(selection.tools for selection in selections):
         return remark("There are no tools." if selections else nothing_connected())
-    rows = [
-        (label(catalog, tool), ", ".join(badges(tool)), shorten(tool.summary, 90))
-        for catalog, tool in entries[:limit]
-    ]
+    rows, left_out = [], []
+    for selection, tools in zip(selections, first_tools(selections, limit), strict=True):
+        catalog = selection.catalog
+        rows += [(label(catalog, t), ", ".join(badges(t)), shorten(t.summary, 90)) for t in tools]
+        if more := len(selection.tools) - len(tools):
+            left_out.append(f"{more:,} more of {catalog.server}")
     views = [html.table(("Tool", "Marks", "Description"), rows)]
-    if len(entries) > len(rows):
-        views.append(remark(f"… and {len(entries) - len(rows):,} more. A selector narrows the list."))
+    if left_out:
+        views.append(remark(f"… and {', '.join(left_out)}. A selector narrows the list."))
     return joined(views)
 
 
@@ -81,27 +97,34 @@ def static_view(selections: Sequence[Selection], types: TypeCache, properties: P
         panes = reversed(_panes(catalog, tool, types, properties).items())
         views += [_titled(title, pane) for title, pane in panes]
     else:
-        views = [tool_list(selections)]
+        views = [tool_list(selections, _MOST_IN_STATIC_LIST)]
         views += [remark(f"Problem: {p}") for each in selections for p in each.catalog.unlisted[:5]]
-        views += _typescript_sections(entries, types, properties)
+        views += _typescript_sections(selections, types, properties)
     whole = joined(views)
     return View(f'<div style="max-height:45em;overflow:auto" tabindex="0">{whole.html}</div>', whole.text)
 
 
 def _typescript_sections(
-    entries: list[tuple[Catalog, Tool]], types: TypeCache, properties: Properties
+    selections: Sequence[Selection], types: TypeCache, properties: Properties
 ) -> list[View]:
-    sources, size = [], 0
-    for catalog, tool in entries:
-        source = _typescript(catalog, tool, types, properties)
-        if (size := size + len(source)) > STATIC_SIZE:
-            break
-        sources.append((label(catalog, tool), source))
+    """The servers share the room equally, and what a small one leaves goes to the larger ones."""
+    sources: dict[Selection, list[tuple[str, str]]] = {selection: [] for selection in selections}
+    size = 0
+    for done, selection in enumerate(sorted(selections, key=lambda each: len(each.tools))):
+        end = size + (STATIC_SIZE - size) // (len(selections) - done)
+        for tool in selection.tools:
+            source = _typescript(selection.catalog, tool, types, properties)
+            if size + len(source) > end:
+                break
+            size += len(source)
+            sources[selection].append((label(selection.catalog, tool), source))
     language = "typescript" if size <= _LONGEST_COLOURED else "text"
-    views = [_titled(name, code_block(source, language, STATIC_SIZE)) for name, source in sources]
-    if len(sources) < len(entries):
-        shown = f"These are the first {len(sources):,} of {len(entries):,} tools"
-        views.append(remark(f"{shown}, up to {STATIC_SIZE:,} characters. Name another to see its types."))
+    views = []
+    for selection, shown in sources.items():
+        views += [_titled(name, code_block(source, language, STATIC_SIZE)) for name, source in shown]
+        if len(shown) < (count := len(selection.tools)):
+            first = f"This view has room for the types of {len(shown):,} of {counted(count, 'tool')}"
+            views.append(remark(f"{first} of {selection.catalog.server}. A selector shows any other."))
     return views
 
 
@@ -109,7 +132,7 @@ def _about(tool: Tool) -> list[View]:
     views = [remark(f"Problem: {problem}") for problem in tool.problems]
     if tool.meta(INFERRED_KEY):
         views.append(remark("The output schema is inferred from results. The server declares none."))
-    if rows := parameter_rows(tool.arguments):
+    if rows := parameter_rows(tool.arguments, MOST_LISTED):
         views.append(_parameter_table(rows))
     return views
 
@@ -117,7 +140,7 @@ def _about(tool: Tool) -> list[View]:
 def _panes(catalog: Catalog, tool: Tool, types: TypeCache, properties: Properties) -> dict[str, View]:
     panes = {"Schema": code_block(schemas_text(tool), "json", LONGEST_PANE)}
     if tool.input:
-        document = types.document([Selection(catalog, (tool.name,))])
+        document = types.document([alone(catalog, tool)])
         panes["OpenAPI"] = code_block(pretty(document.json), "json", LONGEST_PANE)
         source = _typescript(catalog, tool, types, properties)
         panes["TypeScript"] = code_block(source, "typescript", STATIC_SIZE)
@@ -128,7 +151,7 @@ def _typescript(catalog: Catalog, tool: Tool, types: TypeCache, properties: Prop
     """The tool's declarations, or a comment that says why it has none."""
     try:
         if tool.input:
-            return types.module([Selection(catalog, (tool.name,))], properties).declarations
+            return types.module([alone(catalog, tool)], properties).declarations
         reasons = "\n".join(map(str, tool.problems))
     except GenerationError as error:
         reasons = str(error)

@@ -8,7 +8,7 @@ from mcp_notebook.catalog.selection import Selection
 from mcp_notebook.catalog.tool import INFERRED_KEY, SOURCE_KEY, Tool
 from mcp_notebook.display.html import markdown
 from mcp_notebook.display.parameters import parameter_rows
-from mcp_notebook.display.tools import badges, label
+from mcp_notebook.display.tools import badges, first_tools, label
 from mcp_notebook.errors import UnknownName
 from mcp_notebook.explorer.panes import PANES, TYPESCRIPT_PANES
 from mcp_notebook.explorer.protocol import (
@@ -24,6 +24,7 @@ from mcp_notebook.explorer.protocol import (
 from mcp_notebook.explorer.subjects import Subject, version_of
 from mcp_notebook.installation import VERSION
 from mcp_notebook.masking import shorten
+from mcp_notebook.results.inference import as_in_scripts
 from mcp_notebook.schema.properties import Properties
 from mcp_notebook.schema.schema import Schema
 from mcp_notebook.targets.cache import TypeCache
@@ -59,22 +60,22 @@ class Browsing:
         self._subject = subject
 
     def servers(self, most_tools: int | None = None) -> list[ServerEntry]:
-        entries = []
-        for selection in self._subject.selections():
-            catalog, tools = selection.catalog, selection.tools
+        entries, selections = [], self._subject.selections()
+        for selection, listed in zip(selections, first_tools(selections, most_tools), strict=True):
+            catalog = selection.catalog
             entries.append(
                 ServerEntry(
                     name=catalog.server,
                     version=version_of(catalog),
                     isConnected=self._subject.is_connected(catalog.server),
-                    count=len(tools),
-                    tools=[_entry(catalog, tool) for tool in tools[:most_tools]],
+                    count=len(selection.tools),
+                    total=len(catalog.tools),
+                    tools=[_entry(catalog, tool) for tool in listed],
                     offers=self._subject.offers(selection),
                     instructionsHtml=markdown(catalog.instructions) if selection.only is None else "",
                     problems=[str(problem) for problem in catalog.unlisted[:20] if selection.only is None],
                 )
             )
-            most_tools = most_tools and max(most_tools - len(tools), 0)
         return entries
 
     def search(self, query: str) -> list[tuple[str, str]]:
@@ -87,7 +88,7 @@ class Browsing:
         self, server: str, name: str, infer: bool, panes: Iterable[str], *, with_checks: bool
     ) -> Detail:
         served = self._selection(server)
-        catalog = self._subject.typed(served, infer=infer).catalog
+        catalog = self._typed(served, infer)
         tool = catalog.find(name)
         alone = Selection(catalog, (tool.name,))
         links = Links(self._types.document([alone]))
@@ -111,10 +112,15 @@ class Browsing:
             checks=_checks(served.catalog.find(name)) if with_checks else None,
         )
 
-    def export(self, server: str, pane: str, infer: bool) -> File:
-        """For all of a server's tools that this explorer lists."""
-        selection = self._selection(server)
-        return PANES[pane].export(self._types, self._subject.typed(selection, infer=infer))
+    def export(self, server: str, pane: str, infer: bool, whole: bool = False) -> File:
+        """For the server's tools that this explorer lists, or with `whole` for all that it has."""
+        listed = self._selection(server)
+        return PANES[pane].export(
+            self._types, Selection(self._typed(listed, infer), None if whole else listed.only)
+        )
+
+    def _typed(self, selection: Selection, infer: bool) -> Catalog:
+        return as_in_scripts(self._subject.typed(selection, infer=infer).catalog)
 
     def _selection(self, server: str) -> Selection:
         for selection in self._subject.selections():

@@ -1,19 +1,18 @@
-"""The explorer as one widget, and the static view that stands in for it."""
+"""The explorer as one widget."""
 
 import json
 import uuid
-from collections.abc import Callable
 from contextlib import ExitStack
 
 import anywidget
 import traitlets
 from IPython.display import display
 
-from mcp_notebook.display.html import View, remark
-from mcp_notebook.display.tools import static_view
 from mcp_notebook.explorer.backend import Backend
 from mcp_notebook.explorer.browsing import bare_opening
-from mcp_notebook.explorer.protocol import Changed, Message
+from mcp_notebook.explorer.called import CallNotifier
+from mcp_notebook.explorer.protocol import Changed, Message, Request
+from mcp_notebook.explorer.static import StaticOutput
 from mcp_notebook.explorer.subjects import Subject
 from mcp_notebook.installation import BUNDLED
 from mcp_notebook.masking import sealed
@@ -23,9 +22,6 @@ from mcp_notebook.text.values import sendable
 
 _TOOLS_IN_OPENING = 200
 _LARGEST_OPENING_DETAIL = 100_000
-
-_STATIC_STYLE = (BUNDLED / "static.css").read_text(encoding="utf-8")
-_STANDING_IN = remark("This is the static view. With a kernel, running the cell shows the explorer.")
 
 
 class Explorer(anywidget.AnyWidget):
@@ -37,22 +33,22 @@ class Explorer(anywidget.AnyWidget):
 
     def __init__(self, session: Session, subject: Subject, properties: Properties, *, infer: bool) -> None:
         self._closing = ExitStack()
-        self._static: Callable[[], View] = lambda: static_view(
-            subject.shown(infer=infer), session.types, properties
-        )
-        backend = Backend(session, subject, self._tell_browser)
+        self._backend = backend = Backend(session, subject, self._tell_browser)
         self._closing.callback(backend.watching.close)
         servers = backend.browsing.servers(_TOOLS_IN_OPENING)
         opening = bare_opening(backend.state_with(servers), properties, infer=infer)
         opening["id"] = uuid.uuid4().hex
+        self._static = StaticOutput(opening["id"], session, subject, properties, infer=infer)
+        self._closing.callback(self._static.close)
         if first := next(((s["name"], tool["name"]) for s in servers for tool in s["tools"]), None):
             detail = backend.browsing.detail(*first, infer, opening["firstPanes"], with_checks=False)
             opening["details"] = [detail] if len(json.dumps(detail)) <= _LARGEST_OPENING_DETAIL else []
         super().__init__(model_id=opening["id"], _opening=sendable(sealed(opening)))
         # ipykernel 7.4 would hand a request to the shell that last spoke on this comm, even a busy one.
         self.comm._reply_subshell_for = None
-        self.on_msg(lambda _, request, buffers: backend.receive(request))
+        self.on_msg(lambda _, request, buffers: self._receive(request))
         self._closing.callback(session.subscribe(lambda: self._tell_browser(Changed(kind="changed"))))
+        self._closing.callback(session.history.subscribe(CallNotifier(self._tell_browser).add))
 
     def close(self) -> None:
         self._closing.close()
@@ -60,14 +56,14 @@ class Explorer(anywidget.AnyWidget):
 
     def _ipython_display_(self) -> None:
         """JupyterLab never shows a fallback that comes in the widget's own output, so it has another."""
-        static = self._static()
-        # An export's sanitizer turns the style to text, which these classes of JupyterLab's then hide.
-        style = f'<div class="lm-Widget lm-mod-hidden" hidden><style>{_STATIC_STYLE}</style></div>'
-        classes = f"mcpn-static mcpn-static-{self._opening['id']}"
-        marked = f'<div class="{classes}">{style}{static.html}{_STANDING_IN.html}</div>'
         bundle, metadata = self._repr_mimebundle_() or ({}, {})
-        display(View(marked, static.text))
+        self._static.show()
         display(bundle | {"text/html": "<div></div>", "text/plain": ""}, metadata=metadata, raw=True)
+
+    def _receive(self, request: Request) -> None:
+        self._backend.receive(request)
+        if request["method"] == "state":  # the browser asks after each change, also while no cell runs
+            self._static.update()
 
     def _tell_browser(self, message: Message) -> None:
         if self.comm is not None:

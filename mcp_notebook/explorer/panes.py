@@ -1,5 +1,6 @@
 """The explorer's panes: one for each target, and for each way in which it names properties."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -35,9 +36,7 @@ class PaneTarget:
             linked, problem = Linked("", []), str(error)
         except RecursionError:
             linked, problem = Linked("", []), "It is nested too deeply to show."
-        stem = label(tool.catalog, tool.tools[0])
-        stem = stem.replace(".", "_") if self.target.is_imported_by_name else stem
-        file = File(name=stem + self.target.suffix, text=linked.text)
+        file = File(name=self._file_name(label(tool.catalog, tool.tools[0])), text=linked.text)
         return Pane(file=file, spans=linked.spans, notes=list(linked.notes), problem=problem)
 
     def _linked(self, types: TypeCache, tool: Selection, links: Links) -> Linked:
@@ -46,9 +45,15 @@ class PaneTarget:
         return Linked(self.target.write(types, [tool], self.properties), [None] * len(links.all))
 
     def export(self, types: TypeCache, server: Selection) -> File:
+        stem = camel(server.catalog.server) + "-selected" * (len(server.tools) < len(server.catalog.tools))
         # A `time.py` or a `github.py` would hide the package of that name.
-        stem = camel(server.catalog.server) + ("_tools" if self.target.is_imported_by_name else "")
-        return File(name=stem + self.target.suffix, text=self.target.write(types, [server], self.properties))
+        name = self._file_name(stem + "-tools" * self.target.is_imported_by_name)
+        return File(name=name, text=self.target.write(types, [server], self.properties))
+
+    def _file_name(self, stem: str) -> str:
+        if self.target.has_camel_names and self.properties == "wire":
+            stem += "-wire"
+        return (re.sub(r"[.-]", "_", stem) if self.target.is_imported_by_name else stem) + self.target.suffix
 
 
 def _panes() -> Iterator[tuple[str, PaneTarget]]:

@@ -1,12 +1,13 @@
 """Output schemas inferred from real results, for tools that declare none.
 
-Both kinds describe `.value`. One is for showing and copying, so its names stay as on the wire. The other is
-applied, under `--infer`: the gateway renames the values to fit it.
+Both kinds describe `.value`. One is exported for programs that get results as they were sent, so its names
+stay as on the wire. The other is applied, under `--infer`: the gateway renames the values to fit it.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias
+from weakref import WeakKeyDictionary
 
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.tool import APPLIED_KEY, INFERRED_KEY, PARSED_KEY, Tool
@@ -17,6 +18,9 @@ from mcp_notebook.text.values import JsonObject
 
 Replies: TypeAlias = Mapping[str, Sequence[Reply]]
 """The successful results of each tool."""
+
+_for_scripts: WeakKeyDictionary[Catalog, Catalog | None] = WeakKeyDictionary()
+"""Generated types are cached by a catalog's identity. `None` is for one with no inferred type."""
 
 
 def with_shown_types(catalog: Catalog, replies: Replies) -> Catalog:
@@ -39,6 +43,18 @@ def with_applied_types(catalog: Catalog, replies: Replies, earlier: Catalog | No
             tools[tool.name] = _typed(tool, schema, replies[tool.name], is_applied=True)
     current = earlier or catalog
     return current if tools == current.tools else replace(catalog, tools=tools)
+
+
+def as_in_scripts(catalog: Catalog) -> Catalog:
+    """The catalog for a view, in which an inferred type has the names that a script gets."""
+    if catalog not in _for_scripts:
+        applied = {
+            name: Tool.read(tool.served | {"_meta": tool.served["_meta"] | {APPLIED_KEY: True}})
+            for name, tool in catalog.tools.items()
+            if tool.has_only_shown_type
+        }
+        _for_scripts[catalog] = replace(catalog, tools=catalog.tools | applied) if applied else None
+    return _for_scripts[catalog] or catalog
 
 
 def _schema_of(samples: Sequence[Reply], earlier: JsonObject | None = None) -> JsonObject:

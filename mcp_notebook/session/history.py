@@ -109,6 +109,16 @@ class History:
         self._bytes = 0
         self.dropped: Counter[int] = Counter()
         """How many of each connection's calls made room for newer ones."""
+        self._listeners: list[Callable[[Call], None]] = []
+
+    def subscribe(self, listener: Callable[[Call], None]) -> Callable[[], None]:
+        """Give `listener` each call that ends, on the background loop. Returns the way to stop that."""
+        self._listeners = [*self._listeners, listener]
+
+        def unsubscribe() -> None:
+            self._listeners = [other for other in self._listeners if other is not listener]
+
+        return unsubscribe
 
     @contextlib.contextmanager
     def logging(self, call: Call, on_end: Callable[[Call], None]) -> Iterator[None]:
@@ -128,7 +138,8 @@ class History:
         finally:
             call.seconds = time.perf_counter() - started
             self._add(call)
-            on_end(call)
+            for listener in (on_end, *self._listeners):
+                listener(call)
 
     def _add(self, call: Call) -> None:
         size = call.size

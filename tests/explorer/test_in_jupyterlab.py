@@ -76,7 +76,7 @@ def test_two_panes_show_beside_the_file_browser_and_three_with_the_list_folded(e
     press(explorer, "Show the tool list")
     show_pane(explorer, "OpenAPI")
     choose(explorer, "getIssue", "Types")
-    expect(titles(explorer)).to_have_text(["OpenAPI", "TypeScript"])
+    expect(titles(explorer)).to_have_text(["Schema", "OpenAPI"])
 
 
 def test_a_highlight_follows_across_the_panes_by_pointer_and_by_key(explorer):
@@ -124,7 +124,11 @@ def test_copy_takes_what_a_pane_shows_and_the_scope_outlasts_any_switch(explorer
     press(explorer, "Types")
     explorer.get_by_label("TypeScript options").select_option("wire names")
     name, text = downloaded(explorer, "Download all TypeScript")
-    assert (name, "issue_number: number;" in text, "rebuildIndex(" in text) == ("github.d.ts", True, True)
+    assert (name, "issue_number: number;" in text, "rebuildIndex(" in text) == (
+        "github-wire.d.ts",
+        True,
+        True,
+    )
     explorer.get_by_label("TypeScript options").select_option("camelCase")
     explorer.get_by_label("What Copy and Download take").select_option("tool")
     assert downloaded(explorer, "Download TypeScript")[0] == "github.listIssues.d.ts"
@@ -436,15 +440,17 @@ def test_a_notebooks_tool_shows_its_source_runs_on_the_kernel_and_its_markup_sta
     assert explorer.page.title() != "broken"
 
 
-def test_a_result_type_is_inferred_on_request(explorer):
-    run_in_kernel(explorer.page, "tools.desk.rows()")
-    choose(explorer, "rows", "Types")
+def test_an_inferred_type_follows_calls_from_cells_and_has_a_scripts_names(explorer):
+    run_in_kernel(explorer.page, '@mcp_notebook.tool\ndef whoami(): return \'{"full_name": "Ada"}\'')
+    choose(explorer, "whoami", "Types")
     show_pane(explorer, "TypeScript")
     press(explorer, "Infer the result")
-    expect(pane(explorer, "typescript")).to_contain_text("size: number;")
-    expect(explorer.locator(".mcpn-basis")).to_contain_text("Inferred from")
+    expect(explorer.locator(".mcpn-basis")).to_contain_text("no result to infer from yet")
+    run_in_kernel(explorer.page, "tools.local.whoami()")
+    expect(pane(explorer, "typescript")).to_contain_text("fullName: string;")
+    expect(explorer.locator(".mcpn-basis")).to_contain_text("Inferred from 1 result")
     press(explorer, "Infer the result")
-    expect(pane(explorer, "typescript")).to_contain_text("type DeskRowsResult = unknown;")
+    expect(pane(explorer, "typescript")).to_contain_text("type LocalWhoamiResult = unknown;")
 
 
 @pytest.mark.parametrize("scheme", ["dark", "light"])
@@ -478,6 +484,7 @@ def test_a_chosen_tool_stays_listed_and_a_disconnected_server_keeps_its_name_and
     explorer.get_by_label("Search tools").fill("")
     expect(row(explorer, "tool140")).to_have_attribute("aria-current", "true")
     run_in_kernel(explorer.page, "%mcp_disconnect many")
-    expect(explorer.locator(".mcpn-main")).to_contain_text("many is disconnected")
+    expect(explorer.locator(".mcpn-heading")).to_contain_text("github.")
     choose(explorer, "tool99", "Types")
+    expect(explorer.locator(".mcpn-main")).to_contain_text("many is disconnected")
     expect(pane(explorer, "typescript")).to_contain_text("ManyTool99Params")

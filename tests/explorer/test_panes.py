@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.selection import Selection
 from mcp_notebook.explorer.browsing import Browsing
 from mcp_notebook.explorer.panes import PANES
@@ -51,6 +52,18 @@ def test_python_and_typescript_each_tell_their_own_losses():
     assert (lost["typescript"], lost["python"]) == (["integer", "limit"], ["limit"])
 
 
+def test_openapi_claims_no_loss_of_what_it_holds():
+    notes = detail_of(obj(count=INTEGER | {"minimum": 1, "not": {"const": 3}}))["panes"]["openapi"]["notes"]
+    assert [note["rule"] for note in notes if note["loss"]] == ["unchecked"]
+
+
+def test_pythons_notes_name_each_keyword():
+    word = STRING | {"minLength": 1, "maxLength": 9, "format": "email", "not": {"const": "a"}, "colour": 1}
+    notes = detail_of(obj(word=word))["panes"]["python"]["notes"]
+    named = [note["sentence"].split("`")[1] for note in notes if note["loss"]]
+    assert named == ["minLength", "maxLength", "format: email", "not", "colour"]
+
+
 def test_every_pane_is_made_for_every_rule_and_its_links_are_within_it():
     catalog = numbered([case[1] for case in CASES])
     for detail in browsing(catalog).details("s", list(catalog.tools), infer=False):
@@ -70,4 +83,21 @@ def test_a_tool_with_an_unsound_schema_still_shows_it():
 
 def test_each_pane_exports_a_file_of_its_own_name():
     names = [browsing(catalog_of(obj())).export("s", pane, infer=False)["name"] for pane in PANES]
-    assert names[:6] == ["s.json", "s.openapi.json", "s.d.ts", "s.d.ts", "s_tools.py", "s.openai.json"]
+    assert names[:6] == ["s.json", "s.openapi.json", "s.d.ts", "s-wire.d.ts", "s_tools.py", "s.openai.json"]
+    of_one_tool = [pane["file"]["name"] for pane in detail_of(obj())["panes"].values()]
+    assert of_one_tool[2:5] == ["s.t.d.ts", "s.t-wire.d.ts", "s_t.py"]
+    assert len({*names, *of_one_tool}) == 2 * len(PANES)
+
+
+def test_under_a_selector_the_listed_tools_and_the_whole_server_are_two_exports():
+    catalog = Catalog.read("s", [{"name": name, "inputSchema": obj()} for name in ("one", "two")])
+    selected = Browsing(TypeCache(), Fixed([Selection(catalog, ("one",))]))
+    listed, whole = (selected.export("s", "python", infer=False, whole=whole) for whole in (False, True))
+    assert (listed["name"], "STwoParams" in listed["text"]) == ("s_selected_tools.py", False)
+    assert (whole["name"], "STwoParams" in whole["text"]) == ("s_tools.py", True)
+
+
+def test_the_first_list_has_tools_of_every_server():
+    many = Catalog.read("many", [{"name": f"t{n}", "inputSchema": obj()} for n in range(30)])
+    servers = Browsing(TypeCache(), Fixed([Selection(many), Selection(catalog_of(obj()))])).servers(10)
+    assert [(server["count"], len(server["tools"])) for server in servers] == [(30, 9), (1, 1)]

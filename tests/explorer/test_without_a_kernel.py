@@ -63,7 +63,19 @@ def test_the_static_view_says_where_it_stops():
     schema = obj(a=STRING | {"description": "Words. " * 1_000})
     catalog = Catalog.read("s", [{"name": f"t{n}", "inputSchema": schema} for n in range(30)])
     text = static_view([Selection(catalog)], TypeCache(), "camel").text
-    assert "These are the first 13 of 30 tools, up to 100,000 characters." in text
+    assert "This view has room for the types of 13 of 30 tools of s." in text
+
+
+def test_a_long_list_leaves_room_for_every_server_in_the_static_view():
+    schema = obj(a=STRING | {"description": "Words. " * 2_000})
+    selections = [
+        Selection(Catalog.read(server, [{"name": f"t{n}", "inputSchema": schema} for n in range(count)]))
+        for server, count in (("first", 250), ("second", 300), ("last", 1))
+    ]
+    text = static_view(selections, TypeCache(), "camel").text
+    for expected in ("interface FirstT0Params", "interface SecondT0Params", "interface LastT0Params"):
+        assert expected in text
+    assert "… and 151 more of first, 200 more of second." in text
 
 
 def test_docs_as_html_is_the_explorer_with_no_kernel_and_no_network(page, tmp_path):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from mcp_notebook.catalog.tool import INFERRED_KEY, PARSED_KEY
 from mcp_notebook.schema.keywords import WRAPPER_KEY
 from mcp_notebook.targets.python.declarations import Block, Printer
 from mcp_notebook.targets.python.source import INDENT, SOFT_SPACE, quoted, wrapped
@@ -16,11 +17,12 @@ class ResultType:
         self.blocks: list[Block] = []
         self.arguments = "Any"
         """Of `Result[…]`."""
-        if declared is None or tool.needs_parser:
+        if declared is None or tool.meta(PARSED_KEY):
             return
         # An inferred type describes `.value`, and a declared one `.data`.
-        value = declared if tool.has_only_shown_type else _value_within(declared)
-        arguments = ["Any" if tool.has_only_shown_type else declared.name]
+        is_inferred = bool(tool.meta(INFERRED_KEY))
+        value = declared if is_inferred else _value_within(declared)
+        arguments = ["Any" if is_inferred else declared.name]
         if value is not None:
             arguments.append(value.name if isinstance(value, Declaration) else printer.expression(value))
             if signatures := self._subscripts(_sole(value)):

@@ -11,17 +11,21 @@ from mcp_notebook.targets.target import Target
 
 def _write_linked(types: TypeCache, tool: Selection, properties: Properties, links: Links) -> Linked:
     module = PythonModule(types.document([tool]))
-    rules = {(at, note.rule.name): note for at, notes in enumerate(links.notes) for note in notes}
+    applied = {
+        (at, note.rule.name, PYTHON_RULES[note.rule.name].sentence.format(*note.details)): note
+        for at, notes in enumerate(links.notes)
+        for note in notes
+    }
     notes = [
         Note(
             link=at,
             target="Python",
             rule=name,
-            sentence=PYTHON_RULES[name].sentence,
+            sentence=sentence,
             loss="not in the type" if PYTHON_RULES[name].is_lost else None,
             counterexample=links.counterexample(note) if PYTHON_RULES[name].is_lost else None,
         )
-        for (at, name), note in rules.items()
+        for (at, name, sentence), note in applied.items()
     ]
     return Linked(module.text, spans_of(links.schema_pointers, module.lines), notes)
 
