@@ -112,7 +112,7 @@ function Toolbar({ detail }: { detail: Detail }) {
         <p class="mcpn-hint mcpn-basis">
           {detail.inferredFrom
             ? `Inferred from ${counted(detail.inferredFrom, "result")}. ` +
-              "A script with --infer gets this type. Any other gets the wire names."
+              "A script gets this type with --infer or --infer-from, and otherwise the wire names."
             : "There is no result to infer from yet. Call the tool first."}
         </p>
       )}
@@ -239,14 +239,17 @@ function LinkedCode({ kind, pane, detail, lit, notes }: Lighting & { kind: PaneK
 
 function Explanation({ detail, lit, notes }: Lighting) {
   const { name, pointer } = detail.links[lit];
-  const lacking = useStore().panes.shown.value.filter((kind) => {
+  const applied = [...Map.groupBy(notes.filter(({ link }) => link === lit), ({ rule }) => rule)]
+    .flatMap(([, ofOneRule]) => ofOneRule);
+  const shown = useStore().panes.shown.value;
+  const lacking = shown.filter((kind) => {
     const pane = detail.panes[kind.name];
     return pane && !pane.problem && !pane.spans[lit];
   });
+  const isUnchanged = !applied.length && !lacking.length &&
+    shown.every(({ name }) => detail.panes[name]?.problem === null);
   const box = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => box.current!.scrollTo({ top: 0 }), [name]);
-  const applied = [...Map.groupBy(notes.filter(({ link }) => link === lit), ({ rule }) => rule)]
-    .flatMap(([, ofOneRule]) => ofOneRule);
   return (
     <div
       ref={box}
@@ -263,6 +266,7 @@ function Explanation({ detail, lit, notes }: Lighting) {
         <Hint>Point at a line, or use ↑ ↓</Hint>
       </div>
       {lacking.map(({ title }) => <Hint key={title}>The {title} pane has no line for this.</Hint>)}
+      {isUnchanged && <Hint>No rule changes this.</Hint>}
       {applied.map((note) => (
         <div key={keyOf(note)} class="mcpn-note">
           <span class="mcpn-faint">{note.rule}</span>

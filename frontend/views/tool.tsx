@@ -116,6 +116,7 @@ function FieldTable(props: { title: string; rows: ParameterRow[]; otherwise: str
                     <td>
                       <code>
                         <span class="mcpn-faint">{parent}</span>
+                        <wbr />
                         {name}
                       </code>
                       {required && <Hint>required</Hint>}
@@ -150,7 +151,7 @@ function Checks(detail: Detail) {
         <Options kind={store.panes.kind("Model")} />
         <span>
           Its definition costs a model about {counted(detail.checks.tokens, "token")}.
-          {!findings.length && " The checks found nothing to mend."}
+          {!findings.length && " The checks found nothing to fix."}
         </span>
       </div>
       {findings.map(({ severity, provider, pointer, message, fix }, at) => (

@@ -1,6 +1,7 @@
 """Every field of a shape, nested ones too, as the rows of a table."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, islice
 
@@ -9,7 +10,7 @@ from typing_extensions import TypedDict
 from mcp_notebook.schema.outline import outline
 from mcp_notebook.schema.shape import Field, Shape, Variant, distinct_choices
 from mcp_notebook.targets.form import limits_of
-from mcp_notebook.text.phrases import counted, visible
+from mcp_notebook.text.phrases import visible
 from mcp_notebook.text.values import brief
 
 MOST_ROWS = 1_000
@@ -36,8 +37,8 @@ def parameter_rows(shape: Shape, most: int = MOST_ROWS) -> list[ParameterRow]:
         return rows
     depth = next(depth for depth in count() if len(down_to(depth + 1)) > most)
     rows = down_to(max(depth, 1))[:most]
-    listed = f"{counted(depth, 'level')} of fields" if depth else f"{most:,} fields"
-    more = f"This lists only the first {listed}. The schema has them all."
+    left_out = "The most deeply nested fields" if depth else f"Fields after the first {most:,}"
+    more = f"{left_out} are not listed. The schema has them all."
     return [*rows, ParameterRow(parent="", name="…", type="", required=False, description=more, facts="")]
 
 
@@ -101,14 +102,19 @@ def _fields(variant: Variant) -> Iterator[Field]:
 
 
 def _labels(objects: Sequence[Variant], own: Sequence[Sequence[Field]]) -> list[str]:
-    """Their tags, names or titles, whichever first tells them all apart, or else their numbers."""
-    tags = [field.name for field in own[0] if all(field.name in variant.tags for variant in objects)]
-    candidates = [
-        *([brief(variant.tags[tag], sys.maxsize).strip('"') for variant in objects] for tag in tags),
-        [variant.name or str(variant.annotations.get("title", "")) for variant in objects],
+    """For each, the first of its tags, its name and its title that no other has, or else its number."""
+
+    def candidates(variant: Variant, fields: Sequence[Field]) -> dict[str, None]:
+        tags = [variant.tags[field.name] for field in fields if field.name in variant.tags]
+        words = [visible(tag) if isinstance(tag, str) else brief(tag) for tag in tags]
+        return dict.fromkeys(filter(None, [*words, variant.name, str(variant.annotations.get("title", ""))]))
+
+    found = list(map(candidates, objects, own))
+    uses = Counter(label for labels in found for label in labels)
+    return [
+        next((label for label in labels if uses[label] == 1), f"variant {number}")
+        for number, labels in enumerate(found, 1)
     ]
-    telling = (labels for labels in candidates if all(labels) and len(set(labels)) == len(objects))
-    return next(telling, [f"variant {at + 1}" for at in range(len(objects))])
 
 
 def _row(parent: str, field: Field) -> ParameterRow:

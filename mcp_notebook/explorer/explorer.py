@@ -57,8 +57,11 @@ class Explorer(anywidget.AnyWidget):
     def _ipython_display_(self) -> None:
         """JupyterLab never shows a fallback that comes in the widget's own output, so it has another."""
         bundle, metadata = self._repr_mimebundle_() or ({}, {})
-        self._static.show()
+        self._show_static()
         display(bundle | {"text/html": "<div></div>", "text/plain": ""}, metadata=metadata, raw=True)
+
+    def _show_static(self) -> None:
+        self._static.show()
 
     def _receive(self, request: Request) -> None:
         self._backend.receive(request)

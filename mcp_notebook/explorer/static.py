@@ -16,7 +16,8 @@ from mcp_notebook.schema.properties import Properties
 from mcp_notebook.session.session import Session
 
 _STYLE = (BUNDLED / "static.css").read_text(encoding="utf-8")
-_ADVICE = "This is the static view. For the explorer, first run the {}, and then this one."
+_LOADING = "the cell that loads mcp_notebook"
+_CONNECTING = "the cells that load mcp_notebook and connect"
 
 
 class StaticOutput:
@@ -25,7 +26,7 @@ class StaticOutput:
     def __init__(
         self, explorer_id: str, session: Session, subject: Subject, properties: Properties, *, infer: bool
     ) -> None:
-        self._name = f"mcpn-static-{explorer_id}"
+        self._id = explorer_id
         self._session, self._subject, self._properties, self._infer = session, subject, properties, infer
         self._selections: list[Selection] = []
         self._following = contextlib.ExitStack()
@@ -35,7 +36,7 @@ class StaticOutput:
 
     def show(self) -> None:
         self._selections = self._subject.shown(infer=self._infer)
-        display(self._view(self._selections), display_id=self._name)
+        display(self._view(self._selections), display_id=self._id)
         shell = get_ipython()
         if shell and self._session.console.is_notebook and isinstance(self._subject, Connected):
             self.close()
@@ -47,7 +48,7 @@ class StaticOutput:
         # If a file of samples has gone, say, the last view stays. The explorer shows the error.
         with contextlib.suppress(McpNotebookError):
             if self._cells and (selections := self._subject.shown(infer=self._infer)) != self._selections:
-                update_display(self._view(selections), display_id=self._name)
+                update_display(self._view(selections), display_id=self._id)
                 self._selections = selections
 
     def close(self) -> None:
@@ -68,11 +69,14 @@ class StaticOutput:
 
     def _view(self, selections: list[Selection]) -> View:
         static = static_view(selections, self._session.types, self._properties)
-        needs_servers = isinstance(self._subject, Connected)
-        first = (
-            "cells that load mcp_notebook and connect" if needs_servers else "cell that loads mcp_notebook"
-        )
-        # An export's sanitizer turns the style to text, which these classes of JupyterLab's then hide.
-        style = f'<div class="lm-Widget lm-mod-hidden" hidden><style>{_STYLE}</style></div>'
-        body = style + remark(_ADVICE.format(first)).html + static.html
-        return View(f'<div class="mcpn-static {self._name}">{body}</div>', static.text)
+        first = _CONNECTING if isinstance(self._subject, Connected) else _LOADING
+        advice = f"This is the static view. For the explorer, first run {first}, and then this one."
+        return standing_in(self._id, static, advice)
+
+
+def standing_in(widget_id: str, view: View, advice: str) -> View:
+    """The view, as an output that shows only while the widget after it does not."""
+    # An export's sanitizer turns the style to text, which these classes of JupyterLab's then hide.
+    style = f'<div class="lm-Widget lm-mod-hidden" hidden><style>{_STYLE}</style></div>'
+    body = style + remark(advice).html + view.html
+    return View(f'<div class="mcpn-static mcpn-static-{widget_id}">{body}</div>', view.text)

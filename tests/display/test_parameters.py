@@ -83,4 +83,4 @@ def test_no_two_choices_look_alike():
 def test_a_long_table_loses_its_deepest_fields_first():
     rows = rows_of(obj(big=obj(**{f"f{n}": STRING for n in range(20)}), last=STRING), most=10)
     assert list(rows) == ["big", "last", "…"]
-    assert rows["…"]["description"] == "This lists only the first 1 level of fields. The schema has them all."
+    assert rows["…"]["description"].startswith("The most deeply nested fields are not listed.")
