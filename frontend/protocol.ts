@@ -17,6 +17,7 @@ export interface ServerEntry {
   version: number;
   isConnected: boolean;
   count: number;
+  total: number;
   tools: ToolEntry[];
   offers: OfferKind[];
   instructionsHtml: string;
@@ -236,7 +237,7 @@ export interface Methods {
   state: [Record<string, never>, State];
   search: [{ query: string }, [string, string][]];
   details: [{ server: string; tools: string[]; infer: boolean }, Detail[]];
-  export: [{ server: string; pane: string; infer: boolean }, File];
+  export: [{ server: string; pane: string; infer: boolean; whole: boolean }, File];
   offers: [{ server: string; kind: OfferKind }, Offer[]];
   complete: [{ target: Target; argument: string; values: Record<string, string> }, string[]];
   watch: [{ target: Target; on: boolean }, boolean];
@@ -268,6 +269,7 @@ export type Message =
   | { kind: "answered"; id: string; result: unknown }
   | { kind: "refused"; id: string; message: string }
   | { kind: "changed" }
+  | { kind: "called"; tools: [server: string, tool: string][] }
   | { kind: "ran"; run: Run };
 
 export interface Option {

@@ -27,6 +27,8 @@ class ServerEntry(TypedDict):
     """Changes whenever its tools do."""
     isConnected: bool
     count: int
+    total: int
+    """More than `count`, if a selector leaves some of its tools out."""
     tools: list[ToolEntry]
     offers: list[OfferKind]
     instructionsHtml: str
@@ -261,9 +263,15 @@ class Changed(TypedDict):
     kind: Literal["changed"]
 
 
+class Called(TypedDict):
+    kind: Literal["called"]
+    tools: list[tuple[str, str]]
+    """The server and the name of each tool that has a new result."""
+
+
 class Ran(TypedDict):
     kind: Literal["ran"]
     run: Run
 
 
-Message: TypeAlias = Received | Answered | Refused | Changed | Ran
+Message: TypeAlias = Received | Answered | Refused | Changed | Called | Ran
