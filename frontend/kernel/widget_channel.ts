@@ -5,6 +5,8 @@ import type { Channel } from "./connection.ts";
 
 export interface Model {
   get(name: "_opening"): Opening;
+  /** Only a widget that draws one app has it. */
+  get(name: "_app"): string | undefined;
   send(request: Request): void;
   on(event: string, listener: (message: Message) => void): void;
   widget_manager?: {

@@ -50,6 +50,7 @@ def connect(  # type: ignore[misc]
     ignore_issuer: bool = False,
     ca_file: AnyPath | None = None,
     roots: Sequence[AnyPath] = (),
+    apps: bool = False,
     protocol: Protocol = "auto",
     timeout: float | None = None,
     include: Sequence[str] | None = None,
@@ -70,6 +71,7 @@ def connect(  # type: ignore[misc]
     `record` names a snapshot that each call is written to, or under replay is answered from.
     With `resume`, the calls that succeeded there are answered from it, and the rest are made.
     `infer_from` names a snapshot whose calls give result types to the tools that declare none.
+    `apps` tells the server that we host MCP Apps, so that `result.app` shows a tool's app.
     `headers` may be a function, which is asked at each request.
     `on_question` answers the server's questions with a dict, or declines them with `None`.
     """

@@ -9,6 +9,7 @@ import contextlib
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
+from mcp_notebook.catalog import apps
 from mcp_notebook.client.failures import METHOD_NOT_FOUND, ErrorAnswer, Unusable
 from mcp_notebook.client.framing import object_or_empty
 from mcp_notebook.client.request_context import Answer, Elicitation, RequestContext, RequestEnded
@@ -19,12 +20,14 @@ _LONGEST_PAUSE = 0.25
 
 
 class Responder:
-    def __init__(self, server: str, roots: Sequence[Path]) -> None:
+    def __init__(self, server: str, roots: Sequence[Path], *, hosts_apps: bool) -> None:
         self._server = server
         self._roots = roots
         self.capabilities: JsonObject = {"elicitation": {"form": {}, "url": {}}}
         if roots:
             self.capabilities["roots"] = {}
+        if hosts_apps:
+            self.capabilities["extensions"] = {apps.EXTENSION: {"mimeTypes": [apps.MEDIA_TYPE]}}
 
     async def answer_request(
         self, method: Json, params: JsonObject, causes: list[RequestContext]

@@ -32,6 +32,8 @@ class ServerSettings:
     exclude: tuple[str, ...] = ()
     roots: tuple[Path, ...] = ()
     """The absolute folders that are offered to a server which asks for them."""
+    apps: bool = False
+    """Whether the server is told that we host MCP Apps."""
     record: Path | None = None
     """The snapshot that each call is written to."""
     resume: bool = False

@@ -64,6 +64,7 @@ CONNECTING = [
     switch("--ignore-issuer", help="sign in though the provider's metadata names another issuer"),
     Flag("--ca-file", metavar="FILE", help="trust this certificate authority too, for this server"),
     repeated("--root", dest="roots", metavar="DIR", help="a folder to offer a server that asks"),
+    switch("--apps", help="tell the server that we host MCP Apps, and show them"),
     Flag("--protocol", choices=get_args(Protocol), help="legacy is 2025-11-25 or older"),
     Flag("--timeout", type=float, metavar="SECONDS", help="for connecting, and for each call (60)"),
     repeated("--include", metavar="TOOL", help="only these tools; takes * and commas"),

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 
+from mcp_notebook.catalog.apps import AppCall, app_uri
 from mcp_notebook.catalog.arguments import prepare
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.client.request_context import CallHandler, RequestContext, TaskWatch
@@ -85,6 +86,9 @@ async def call(
         result = await asyncio.to_thread(read) if options.parse else read()
         if options.validate and not is_error(result) and (misfit := _misfit(server, tool, result)):
             result.warnings = (*result.warnings, misfit)
+        if uri := app_uri(tool):
+            sent, is_declared = logged.arguments_text, server.settings.apps
+            result._app_call = AppCall(server.name, logged.connection, tool, uri, sent, is_declared)
         logged.keep(result, None if refusal else context.answer_text)
         if is_error(result) or (options.failed and await _has_failed(server, tool, result, options.failed)):
             raise _tool_error(server, tool, result, refusal) from refusal

@@ -3,8 +3,11 @@
 import json
 from collections.abc import Callable, ItemsView, Iterator, KeysView, Mapping, ValuesView
 from functools import lru_cache
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, Generic
 
+from mcp_notebook.catalog.apps import AppCall
+from mcp_notebook.display.html import View, joined, remark
 from mcp_notebook.display.replies import reply_view
 from mcp_notebook.errors import UnknownName
 from mcp_notebook.results.dataframe import frame_of, warn
@@ -16,6 +19,7 @@ from mcp_notebook.results.rows import rival_of
 from mcp_notebook.results.tables import missing_rows, rows_path, table_at
 from mcp_notebook.schema.schema import Schema
 from mcp_notebook.text.conversion import Convertible
+from mcp_notebook.text.doors import option
 from mcp_notebook.text.values import Json, JsonObject
 
 
@@ -24,6 +28,8 @@ class Result(Reply[Data, Value], Convertible, Generic[Data, Value, Keys]):
 
     _is_page = False
     """Whether `pages` fetched it, so that more rows are no surprise."""
+    _app_call: AppCall | None = None
+    _app_widget: Any = None
 
     def __init__(
         self,
@@ -135,11 +141,25 @@ class Result(Reply[Data, Value], Convertible, Generic[Data, Value, Keys]):
             warn(f"The frame is of {dotted(table.path)}, which is empty. to_frame({rival!r}) has rows.", 2)
         return frame_of(table, flatten=flatten, dtypes=dtypes)
 
+    @property
+    def app(self) -> Any:
+        """The tool's MCP App, as a widget. The server's script runs when it is displayed."""
+        if self._app_widget is None:
+            # Widgets stand above the session, so the package hands this one down.
+            self._app_widget = import_module("mcp_notebook")._app_widget(self)
+        return self._app_widget
+
+    def _view(self) -> View:
+        if self._app_call is None:
+            return reply_view(self)
+        first = "" if self._app_call.is_declared else f" once you connect with {option('apps', True)}"
+        return joined([reply_view(self), remark(f"This tool has an app, which .app shows{first}.")])
+
     def __repr__(self) -> str:
-        return repr(reply_view(self))
+        return repr(self._view())
 
     def _repr_html_(self) -> str:
-        return reply_view(self)._repr_html_()
+        return self._view()._repr_html_()
 
     def _ipython_key_completions_(self) -> list[str]:
         return keys_of(self.value)
@@ -155,6 +175,14 @@ class ObjectResult(Result[Data, Value, Keys]):
             if not name.startswith("_") and spelt_key(self.value, name) is not None:
                 raise UnknownName(f"A result's keys go in brackets: result[{name!r}].")
             return object.__getattribute__(self, name)
+
+
+def app_call_of(result: Result) -> AppCall:
+    if result._app_call is None:
+        raise UnknownName(
+            f"This result has no app. Some servers name theirs only if connected with {option('apps', True)}."
+        )
+    return result._app_call
 
 
 def _unpickled(raw: JsonObject, warnings: tuple[str, ...], replayed: bool, schema: str | None) -> Result:

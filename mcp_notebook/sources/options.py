@@ -56,6 +56,7 @@ class ConnectOptions:
     ignore_issuer: bool = False
     ca_file: AnyPath | None = None
     roots: Sequence[AnyPath] = ()
+    apps: bool = False
     protocol: Protocol = "auto"
     timeout: float | None = None
     include: Sequence[str] = ()
@@ -104,6 +105,7 @@ class ConnectOptions:
             recording,
             include=tuple(self.include) or None,
             exclude=tuple(self.exclude),
+            apps=self.apps,
             infer_from=self._samples(),
         )
 
@@ -124,6 +126,7 @@ class ConnectOptions:
             include=tuple(self.include) or settings.include,
             exclude=(*settings.exclude, *self.exclude),
             roots=root_folders(self.roots),
+            apps=self.apps,
             record=self.recording,
             resume=self.resume,
             infer_from=self._samples(),

@@ -46,7 +46,7 @@ class McpSession:
         self._settings = settings
         self._log = log
         self._on_change = on_change
-        self._responder = Responder(settings.name, settings.roots)
+        self._responder = Responder(settings.name, settings.roots, hosts_apps=settings.apps)
         self._transport = Transport(log, self._responder, self._assume_changes)
         self._listener = ChangeListener(on_change)
         self.on_resource_updated: Callable[[str], None] = lambda uri: None

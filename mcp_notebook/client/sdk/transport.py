@@ -41,7 +41,7 @@ Channel: TypeAlias = Callable[["Transport"], AbstractAsyncContextManager[Send]]
 
 _WITH_PROGRESS = ("tools/call", "resources/read", "prompts/get")
 _RELATED_TASK = "io.modelcontextprotocol/related-task"
-_EXTENSIONS: JsonObject = {"extensions": {tasks.EXTENSION: {}, skills.EXTENSION: {}}}
+_EXTENSIONS: JsonObject = {tasks.EXTENSION: {}, skills.EXTENSION: {}}
 
 
 @dataclass(eq=False, slots=True)
@@ -135,7 +135,9 @@ class Transport:
         meta = params.get("_meta", {})
         if (declared := meta.get(types.CLIENT_CAPABILITIES_META_KEY)) is not None:
             # The SDK declares only what it answers itself.
-            meta[types.CLIENT_CAPABILITIES_META_KEY] = declared | self._responder.capabilities | _EXTENSIONS
+            ours = self._responder.capabilities
+            extensions = _EXTENSIONS | ours.get("extensions", {})
+            meta[types.CLIENT_CAPABILITIES_META_KEY] = declared | ours | {"extensions": extensions}
         if request.headers and isinstance(message.metadata, ClientMessageMetadata):
             message.metadata.headers = (message.metadata.headers or {}) | request.headers
         return message

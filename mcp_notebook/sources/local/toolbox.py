@@ -66,10 +66,14 @@ class Toolbox:
         )
         await server.run(read_stream, write_stream, server.create_initialization_options())
 
+    def definitions(self, context: Any) -> list[JsonObject]:
+        """As they are listed for this request."""
+        return [tool.definition for tool in self.tools.values()]
+
     async def _list(self, context: Any, params: Any) -> Any:
         from mcp_types import ListToolsResult
 
-        return ListToolsResult.model_validate({"tools": [t.definition for t in self.tools.values()]})
+        return ListToolsResult.model_validate({"tools": self.definitions(context)})
 
     async def _call(self, context: Any, params: Any) -> Any:
         from mcp_types import CallToolResult

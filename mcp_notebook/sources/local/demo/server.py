@@ -1,16 +1,20 @@
-"""The demo as an MCP server: the tracker's tools, with a resource, a template and a prompt."""
+"""The demo as an MCP server: the tracker's tools, with a resource, a template, a prompt and an app."""
 
+from pathlib import Path
 from typing import Any
 
 import mcp_types as types
 from mcp import MCPError
+from mcp.server.apps import APP_MIME_TYPE, client_supports_apps
 
 from mcp_notebook.sources.local.demo.tracker import Tracker
 from mcp_notebook.sources.local.functions import FunctionTool
 from mcp_notebook.sources.local.toolbox import Toolbox
+from mcp_notebook.text.values import JsonObject
 
 ABOUT = "A demo issue tracker. It is not GitHub: it lives in memory, and needs no network or key."
 
+_BOARD = "ui://demo/board.html"
 _READS = {"readOnlyHint": True}
 _HINTS = {
     "create_issue": {"readOnlyHint": False, "destructiveHint": False},
@@ -21,6 +25,15 @@ _HINTS = {
     "chart_labels": _READS,
     "rebuild_index": {"destructiveHint": False, "idempotentHint": True},
 }
+
+
+class _DemoToolbox(Toolbox):
+    def definitions(self, context: Any) -> list[JsonObject]:
+        """Like many real servers, it names its app only to a client that hosts apps."""
+        app = {"_meta": {"ui": {"resourceUri": _BOARD}}} if client_supports_apps(context) else {}
+        return [
+            each | app if each["name"] == "list_issues" else each for each in super().definitions(context)
+        ]
 
 
 async def serve(read_stream: Any, write_stream: Any) -> None:
@@ -38,6 +51,10 @@ async def serve(read_stream: Any, write_stream: Any) -> None:
         return types.ListResourceTemplatesResult(resource_templates=[issue])
 
     async def read_resource(context: Any, params: Any) -> types.ReadResourceResult:
+        if params.uri == _BOARD:
+            page = Path(__file__).with_name("board.html").read_text(encoding="utf-8")
+            board = types.TextResourceContents(uri=_BOARD, mime_type=APP_MIME_TYPE, text=page)
+            return types.ReadResourceResult(contents=[board])
         texts = {f"demo://issues/{issue.number}": issue.model_dump_json() for issue in tracker.issues}
         text = (texts | {"demo://about": ABOUT}).get(params.uri)
         if text is None:
@@ -58,7 +75,7 @@ async def serve(read_stream: Any, write_stream: Any) -> None:
             messages=[types.PromptMessage(role="user", content=types.TextContent(text=text))]
         )
 
-    toolbox = Toolbox(
+    toolbox = _DemoToolbox(
         "mcp-notebook demo (not GitHub)",
         "demo",
         ABOUT,

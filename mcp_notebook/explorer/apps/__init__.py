@@ -1,0 +1,1 @@
+"""The host for MCP Apps. The browser holds an app's frames, and the kernel decides what it may do."""
