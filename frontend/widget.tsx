@@ -15,7 +15,7 @@ export default function () {
     if (await saved) return; // it holds one tool, and the static view holds them all
     el.replaceChildren();
     render(app ? <AppAlone store={store} id={app} /> : <App store={store} />, el);
-    store.start();
+    if (!app) store.start();
     return () => render(null, el);
   }
 

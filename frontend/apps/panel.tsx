@@ -58,10 +58,15 @@ export function AppPanel({ app }: { app: HostedApp }) {
         {isWaiting && <Waiting what="the app" />}
         <ErrorMessage>{app.problem.value}</ErrorMessage>
         {state && page && <Requests app={app} state={state} />}
+        {app.calls.value.map((call) => (
+          <Prompt key={call.run.value.id} label={`Call of ${call.run.value.target.name}`} isPlain>
+            <CallStateView callState={call} isOld={false} />
+          </Prompt>
+        ))}
       </div>
       {page && <Frame app={app} page={page} bridge={bridge} />}
       <div class="mcpn-app-notes">
-        {state?.refusal && <Hint>A request of the app's failed: {state.refusal}</Hint>}
+        {state?.refusal && <Hint>Its last error: {state.refusal}</Hint>}
         {state && <ForModel state={state} />}
         {showsExchange.value && <ExchangeView app={app} />}
       </div>
@@ -96,11 +101,6 @@ function Requests({ app, state }: Props) {
           </div>
         </Prompt>
       )}
-      {app.calls.value.map((call) => (
-        <Prompt key={call.run.value.id} label={`Call of ${call.run.value.target.name}`} isPlain>
-          <CallStateView callState={call} isOld={false} />
-        </Prompt>
-      ))}
     </>
   );
 }

@@ -68,10 +68,10 @@ class Access:
         return self.masked({"contents": result.raw.get("contents", [])})
 
     async def call_tool(self, params: JsonObject) -> Json:
-        tool, arguments = self._tool(params.get("name")), params.get("arguments") or {}
+        note_arguments(arguments := params.get("arguments") or {})  # first, since the exchange holds them
+        tool = self._tool(params.get("name"))
         if self._has_masked and MASK in strict_json(arguments):
             raise UsageError(f"{tool.name} was not called: {MASK} in its arguments may be a masked secret.")
-        note_arguments(arguments)
         options = CallOptions(respell=False, validate=tool.input is not None)
         # The user is asked about the very arguments that will be sent, and only if they are valid.
         if not await self.consents.ask(tool, prepared(self.server, tool, arguments, options)):
