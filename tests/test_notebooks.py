@@ -22,6 +22,7 @@ STATED = {
         "checked before anything is sent": ["was not called", "Did you mean title?", "labels[0]"],
         "and then runs it": ["2 of 4"],
         "See what happened": ["list_issues"],
+        "an interface of its own": ["Search ignores accents"],
     },
     "02": {
         "what can it do": ["time.getCurrentTime", "interface TimeConvertTimeParams"],
