@@ -1,4 +1,6 @@
 /** What passes between the kernel and the browser. A test holds these to `explorer/protocol.py`. */
+import type { AppMethods } from "./apps/protocol.ts";
+
 export type OfferKind = "resource" | "prompt" | "skill";
 export type Path = (string | number)[];
 /** A first and a last line, from 0. */
@@ -187,6 +189,31 @@ export interface Run {
   outcome: Outcome | null;
 }
 
+export interface AppConsent {
+  number: number;
+  tool: string;
+  isDestructive: boolean;
+  arguments: string;
+  others: number;
+}
+
+export interface AppState {
+  id: string;
+  revision: number;
+  server: string;
+  tool: string;
+  isOpen: boolean;
+  domains: string[];
+  allowed: string[];
+  ignored: string[];
+  consent: AppConsent | null;
+  runs: Run[];
+  link: string | null;
+  messagesHtml: string[];
+  contextHtml: string | null;
+  refusal: string | null;
+}
+
 export interface Probed {
   html: string;
   isRunning: boolean;
@@ -233,7 +260,7 @@ export interface Opening {
 export type Action = "accept" | "decline" | "cancel";
 
 /** Each request's parameters, and its result. */
-export interface Methods {
+export interface Methods extends AppMethods {
   state: [Record<string, never>, State];
   search: [{ query: string }, [string, string][]];
   details: [{ server: string; tools: string[]; infer: boolean }, Detail[]];
@@ -270,7 +297,8 @@ export type Message =
   | { kind: "refused"; id: string; message: string }
   | { kind: "changed" }
   | { kind: "called"; tools: [server: string, tool: string][] }
-  | { kind: "ran"; run: Run };
+  | { kind: "ran"; run: Run }
+  | { kind: "app"; app: AppState };
 
 export interface Option {
   value: unknown;

@@ -116,6 +116,7 @@ _FUNCTIONS = {
     "api.schemas": ("schema_of",),
     "api.scripts": ("run_typescript", "start_gateway"),
     "api.types": ("declarations", "search"),
+    "explorer.apps.opening": ("_app_widget",),
     "explorer.exploring": ("explore",),
 }
 _VALUES = {"api.default": ("servers", "settings", "tools"), "session.result": ("Result",)}

@@ -1,7 +1,7 @@
 /** Typed requests to the kernel, and whether it is answering them. */
 import { computed, signal } from "@preact/signals";
 import { uniqueId } from "../ids.ts";
-import type { Message, Methods, Request, Run } from "../protocol.ts";
+import type { AppState, Message, Methods, Request, Run } from "../protocol.ts";
 
 /** How a host carries messages. `send` throws if the kernel is gone. */
 export interface Channel {
@@ -29,6 +29,7 @@ export class Connection {
   onChanged = () => {};
   onCalled = (_tools: [server: string, tool: string][]) => {};
   onRan = (_run: Run) => {};
+  onApp = (_app: AppState) => {};
 
   readonly status = computed<KernelStatus>(() => {
     if (!this.#channel) return "none";
@@ -71,6 +72,7 @@ export class Connection {
     if (message.kind === "changed") return this.onChanged();
     if (message.kind === "called") return this.onCalled(message.tools);
     if (message.kind === "ran") return this.onRan(message.run);
+    if (message.kind === "app") return this.onApp(message.app);
     const pending = this.#pending.get(message.id);
     if (!pending) return; // another page asked
     clearTimeout(pending.timer);

@@ -1,5 +1,6 @@
 /** The explorer's whole state. The page is drawn from it, and it outlives any one view. */
 import { computed, effect, signal, untracked } from "@preact/signals";
+import { HostedApps } from "../apps/hosted_app.ts";
 import type { EditorModule } from "../editor.ts";
 import { type Channel, Connection } from "../kernel/connection.ts";
 import type { OfferKind, Opening, Run, State, Target } from "../protocol.ts";
@@ -29,6 +30,7 @@ export class Store {
   #editorLoading?: Promise<void>;
   readonly id: string;
   readonly kernel: Connection;
+  readonly apps: HostedApps;
   readonly library: Library;
   readonly search: Search;
   readonly panes: PaneChoice;
@@ -60,6 +62,7 @@ export class Store {
     this.id = opening.id;
     this.#release = opening.release;
     this.kernel = new Connection(channel);
+    this.apps = new HostedApps(this.kernel);
     this.library = new Library(this.kernel, opening);
     this.search = new Search(this.kernel, this.library);
     this.panes = new PaneChoice(opening.paneKinds, opening.firstPanes);

@@ -57,7 +57,7 @@ function Chosen({ choice }: { choice: Choice }) {
 }
 
 /** Keeps keys such as `d` from the notebook's commands, and leaves it Escape, Ctrl+S and the like. */
-function guardKeys(event: KeyboardEvent): void {
+export function guardKeys(event: KeyboardEvent): void {
   const isHeldEnter = event.key === "Enter" && event.repeat;
   if (isHeldEnter && event.target instanceof HTMLButtonElement) event.preventDefault();
   const isNotebooks = event.key === "Escape" || event.ctrlKey || event.metaKey;

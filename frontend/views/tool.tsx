@@ -1,4 +1,5 @@
 /** One tool: its heading and description, above its types, parameters, checks and form. */
+import { AppOfLatestCall } from "../apps/latest.tsx";
 import type { Detail, Finding, ParameterRow, Target } from "../protocol.ts";
 import type { Section, Store } from "../store/store.ts";
 import { Options, Panes } from "./panes.tsx";
@@ -63,6 +64,7 @@ export function ToolView({ target }: { target: Target }) {
       {section === "parameters" && <Parameters {...detail} />}
       {section === "checks" && <Checks {...detail} />}
       {section === "try" && <CallFormView target={target} form={detail.form} />}
+      {section === "try" && <AppOfLatestCall target={target} />}
     </div>
   );
 }

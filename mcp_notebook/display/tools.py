@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from mcp_notebook.catalog.apps import app_uri
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.selection import Selection, nothing_connected
 from mcp_notebook.catalog.tool import INFERRED_KEY, Tool
@@ -26,7 +27,7 @@ _LONGEST_COLOURED = 30_000  # highlighting triples the size, and takes most of t
 
 
 def badges(tool: Tool) -> list[str]:
-    return tool.marks + (["problem"] if tool.problems else [])
+    return tool.marks + (["app"] if app_uri(tool) else []) + (["problem"] if tool.problems else [])
 
 
 def label(catalog: Catalog, tool: Tool) -> str:

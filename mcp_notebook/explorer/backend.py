@@ -6,12 +6,14 @@ from collections.abc import Callable
 from typing import Any
 
 from mcp_notebook.client.loop import background_loop
+from mcp_notebook.explorer.apps.hosting import Hosting
 from mcp_notebook.explorer.browsing import Browsing
 from mcp_notebook.explorer.calling import Calling
 from mcp_notebook.explorer.playground import Playground
 from mcp_notebook.explorer.probing import Probing
 from mcp_notebook.explorer.protocol import (
     Answered,
+    AppChanged,
     Message,
     Ran,
     Received,
@@ -36,6 +38,8 @@ class Backend:
         offers = Offers(session)
         self._calling = calling = Calling(session, offers, lambda run: send(Ran(kind="ran", run=run)))
         self.watching = Watching(session, offers, calling.read)
+        self.hosting = Hosting(session, calling.result_of, lambda app: send(AppChanged(kind="app", app=app)))
+        calling.find_elsewhere = self.hosting.running
         probing = Probing(session, subject)
         handlers: list[Callable[..., Any]] = [
             *(self.state, self.editor, browsing.search, browsing.details, browsing.export),
@@ -43,6 +47,7 @@ class Backend:
             *(calling.review, calling.recent, calling.start, calling.cancel, calling.answer),
             *(calling.example, calling.page, calling.whole, probing.probe, probing.probed),
             *(calling.recorded, calling.file),
+            *self.hosting.handlers,
             *((self._playground.edit, self._playground.judge) if self._playground else ()),
         ]
         self.methods = {handler.__name__: handler for handler in handlers}

@@ -60,6 +60,8 @@ class Calling:
         """Replaced, never changed, since the kernel's thread reads it."""
         for running in self._runs.values():
             running.follow(publish)
+        self.find_elsewhere: Callable[[str], Running | None] = lambda run: None
+        """Finds a call that an app is making."""
 
     def runs(self) -> list[Run]:
         """The newest for each target."""
@@ -142,12 +144,13 @@ class Calling:
 
     async def cancel(self, run: str) -> Run:
         """Answers once the request has ended, one way or the other."""
-        running = self._running(run)
+        running = self.find_elsewhere(run) or self._running(run)
         await running.cancel()
         return running.state
 
     async def answer(self, run: str, question: int, action: Action, content: str) -> list[ValidationIssue]:
-        return self._running(run).take_answer(question, action, json.loads(content))
+        running = self.find_elsewhere(run) or self._running(run)
+        return running.take_answer(question, action, json.loads(content))
 
     def page(self, run: str, start: int, column: int | None, descending: bool) -> TablePage:
         return self._result(run).page(start, column, descending=descending)
@@ -157,6 +160,9 @@ class Calling:
 
     def file(self, run: str, name: str) -> str:
         return self._result(run).file(name)
+
+    def result_of(self, run: str) -> Result:
+        return self._result(run).result
 
     def _running(self, run: str) -> Running:
         if run not in self._runs:

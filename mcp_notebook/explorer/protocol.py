@@ -190,6 +190,35 @@ class Run(TypedDict):
     outcome: Outcome | None
 
 
+class AppConsent(TypedDict):
+    """A call that an app would make, if the user allows it."""
+
+    number: int
+    tool: str
+    isDestructive: bool
+    arguments: str
+    others: int
+    """How many more wait behind it."""
+
+
+class AppState(TypedDict):
+    id: str
+    revision: int
+    server: str
+    tool: str
+    isOpen: bool
+    domains: list[str]
+    allowed: list[str]
+    ignored: list[str]
+    consent: AppConsent | None
+    runs: list[Run]
+    link: str | None
+    messagesHtml: list[str]
+    contextHtml: str | None
+    refusal: str | None
+    """Why its latest failed request failed, since an app may not say."""
+
+
 class Probed(TypedDict):
     html: str
     isRunning: bool
@@ -274,4 +303,9 @@ class Ran(TypedDict):
     run: Run
 
 
-Message: TypeAlias = Received | Answered | Refused | Changed | Called | Ran
+class AppChanged(TypedDict):
+    kind: Literal["app"]
+    app: AppState
+
+
+Message: TypeAlias = Received | Answered | Refused | Changed | Called | Ran | AppChanged

@@ -25,6 +25,10 @@ class ShownResult:
         self.files = {mask(file.name): file for file in result.files}
 
     @property
+    def result(self) -> Result:
+        return self._result
+
+    @property
     def has_data(self) -> bool:
         """Whether it holds anything but its files."""
         is_only_files = 0 < len(self.files) == len(self._result.content) and not is_structured(self._result)

@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Literal
 
+from mcp_notebook.catalog.apps import AppCall
 from mcp_notebook.client import framing
 from mcp_notebook.client.request_context import Message
 from mcp_notebook.errors import McpNotebookError
@@ -60,6 +61,7 @@ class Call:
     _answer_text: str | None = None
     _rest: tuple[tuple[str, ...], bool, Schema | None] = ((), False, None)
     """What its `Result` is made of, besides the answer."""
+    _app_call: AppCall | None = None
 
     @property
     def arguments(self) -> JsonObject:
@@ -80,14 +82,18 @@ class Call:
             self._answer_text = answer_text or json.dumps({"result": result.raw})
             warnings = tuple(each for each in result.warnings if each != result._decoded.warning)
             self._rest = (warnings, result.replayed, result._output)
+            self._app_call = result._app_call
 
     def _raw(self) -> JsonObject | None:
         return None if self._answer_text is None else dict(framing.parse(self._answer_text)["result"])
 
     def result(self) -> Result | None:
         """A copy of what its caller got, as it was then."""
-        raw = self._raw()
-        return None if raw is None else Result(raw, *self._rest, self.parse)
+        if (raw := self._raw()) is None:
+            return None
+        result: Result = Result(raw, *self._rest, self.parse)
+        result._app_call = self._app_call
+        return result
 
     def recorded(self) -> RecordedCall:
         """As it happened. Whoever stores or shows it masks it."""
