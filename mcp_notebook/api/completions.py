@@ -5,7 +5,8 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from mcp_notebook.api.tools import ServerTools, ToolProxy, Tools
+from mcp_notebook.api.namespaces import ServerTools, Tools
+from mcp_notebook.api.tools import ToolProxy
 from mcp_notebook.results.paths import keys_of, spelt_key
 from mcp_notebook.results.reply import Reply
 from mcp_notebook.schema.shape import Shape

@@ -6,9 +6,9 @@ import inspect
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec, TypeVar
 
+from mcp_notebook.api.namespaces import Tools
 from mcp_notebook.api.notebook_console import join_kernel
 from mcp_notebook.api.servers import Servers
-from mcp_notebook.api.tools import Tools
 from mcp_notebook.client.loop import is_forked
 from mcp_notebook.schema.validation_process import PROCESS
 from mcp_notebook.session.session import Session

@@ -1,4 +1,4 @@
-"""`tools.github.createIssue(...)`. Each step looks its name up anew, so it follows every change."""
+"""One tool, as in `tools.github.createIssue`. It looks itself up at each use, so it follows every change."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import copy
 import inspect
 import json
 import warnings
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
@@ -15,7 +15,7 @@ from typing import Any
 from mcp_notebook.api.adapting import adapt
 from mcp_notebook.api.signatures import docstring_of, signature_of
 from mcp_notebook.catalog.examples import example_arguments
-from mcp_notebook.catalog.selection import Selection, select, server_identifiers
+from mcp_notebook.catalog.selection import Selection
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.client.request_context import CallHandler, TaskWatch
 from mcp_notebook.client.settings import check_timeout
@@ -25,7 +25,6 @@ from mcp_notebook.errors import (
     InvalidArguments,
     McpNotebookWarning,
     SchemaError,
-    UnknownName,
     UsageError,
     ValidationIssue,
     without_traceback,
@@ -43,7 +42,7 @@ from mcp_notebook.session.answering import OnQuestion, check_on_question
 from mcp_notebook.session.batch import Batch
 from mcp_notebook.session.batch_rows import prepared_rows, read_rows
 from mcp_notebook.session.calls import DEFAULT_OPTIONS, CallOptions, label_of, prepared
-from mcp_notebook.session.inference import AS_CONNECTED
+from mcp_notebook.session.inference import AS_CONNECTED, for_run_typescript
 from mcp_notebook.session.mapping import DEFAULT_PACE, Pace, Run
 from mcp_notebook.session.pages import Pages
 from mcp_notebook.session.result import Result
@@ -55,8 +54,6 @@ from mcp_notebook.targets.table import TARGETS
 from mcp_notebook.text.conversion import Row, fields_of, plain_json
 from mcp_notebook.text.values import Json, JsonObject
 
-# Python and IPython look such names up, and call what they find. A tool must never be run that way.
-_HOOK_PREFIXES = ("__", "_ipython_", "_repr_", "_Tools_", "_ServerTools_")
 _LONGEST_FIRST_ERROR = 300
 _OPTION_CHECKS: dict[str, Callable[[Any], None]] = {
     "timeout": check_timeout,
@@ -302,9 +299,9 @@ class ToolProxy:
     @property
     def typescript(self) -> str:
         """The `.d.ts` for this one tool."""
-        return self._session.types.module(
-            self._sound_selection(), self._session.settings.properties
-        ).declarations
+        [selection] = self._sound_selection()
+        selection = replace(selection, catalog=for_run_typescript(self._session, selection.catalog))
+        return self._session.types.module([selection], self._session.settings.properties).declarations
 
     @property
     def python(self) -> str:
@@ -369,81 +366,3 @@ def _warned(result: Result) -> Result:
     for warning in result.warnings:
         warnings.warn(warning, McpNotebookWarning, stacklevel=3)
     return result
-
-
-class ServerTools:
-    """A server's tools, and no other attribute, so that no tool's name can clash with one of ours."""
-
-    __slots__ = ("__name", "__session")
-
-    def __init__(self, session: Session, name: str) -> None:
-        self.__session = session
-        self.__name = name
-
-    def __getitem__(self, name: str) -> ToolProxy:
-        tool = self.__session.find(self.__name).catalog.find(name)
-        return ToolProxy(self.__session, self.__name, tool.name)
-
-    def __getattr__(self, name: str) -> ToolProxy:
-        if name.startswith(_HOOK_PREFIXES):
-            raise AttributeError(name)
-        return self[name]
-
-    def __dir__(self) -> list[str]:
-        return list(self.__session.find(self.__name).catalog.identifiers.values())
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.__session.find(self.__name).catalog.tools)
-
-    def __len__(self) -> int:
-        return len(self.__session.find(self.__name).catalog.tools)
-
-    def __contains__(self, name: str) -> bool:
-        return name in self.__session.find(self.__name).catalog.spellings
-
-    def __repr__(self) -> str:
-        try:
-            return repr(render.tool_list([Selection(self.__session.find(self.__name).catalog)]))
-        except UnknownName:
-            return f"<the tools of {self.__name}, which is disconnected>"
-
-    def _repr_html_(self) -> str:
-        return render.tool_list([Selection(self.__session.find(self.__name).catalog)])._repr_html_()
-
-    def _ipython_key_completions_(self) -> list[str]:
-        return list(self)
-
-
-class Tools:
-    """The tools of every connected server: `tools.SERVER.TOOL(...)`, or `tools["SERVER"]["TOOL"](...)`."""
-
-    __slots__ = ("__session",)
-
-    def __init__(self, session: Session) -> None:
-        self.__session = session
-
-    def __getitem__(self, name: str) -> ServerTools:
-        return ServerTools(self.__session, self.__session.find(name).name)
-
-    def __getattr__(self, name: str) -> ServerTools:
-        if name.startswith(_HOOK_PREFIXES):
-            raise AttributeError(name)
-        return self[name]
-
-    def __dir__(self) -> list[str]:
-        return list(server_identifiers(self.__session.catalogs).values())
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.__session.servers)
-
-    def __contains__(self, name: str) -> bool:
-        return name in self.__session.servers or name in dir(self)
-
-    def __repr__(self) -> str:
-        return repr(render.tool_list(select(self.__session.catalogs, [])))
-
-    def _repr_html_(self) -> str:
-        return render.tool_list(select(self.__session.catalogs, []))._repr_html_()
-
-    def _ipython_key_completions_(self) -> list[str]:
-        return list(self)

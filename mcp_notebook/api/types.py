@@ -6,7 +6,7 @@ from mcp_notebook.display.found import Found
 from mcp_notebook.errors import UsageError
 from mcp_notebook.masking import plain
 from mcp_notebook.schema.properties import Properties
-from mcp_notebook.session.inference import Inference
+from mcp_notebook.session.inference import Inference, for_run_typescript
 from mcp_notebook.session.session import Session
 from mcp_notebook.sources.options import AnyPath
 from mcp_notebook.targets.table import find_target
@@ -27,6 +27,8 @@ def declarations(
     """
     target = find_target(language, "compact" if compact else None, properties=properties)
     catalogs = Inference.of(session, infer, infer_from).catalogs(session)
+    if language == "typescript":
+        catalogs = [for_run_typescript(session, catalog) for catalog in catalogs]
     return plain(
         target.write(session.types, select(catalogs, selectors), properties or session.settings.properties)
     )

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.errors import UsageError
-from mcp_notebook.results.inference import with_shown_types
+from mcp_notebook.results.inference import as_in_scripts, with_shown_types
 from mcp_notebook.results.reply import Reply
 from mcp_notebook.session.recording import tools_of
 from mcp_notebook.session.server import Server
@@ -65,6 +65,11 @@ class Inference:
 
     def catalogs(self, session: Session) -> list[Catalog]:
         return [self.catalog(session, server) for server in session.servers.values()]
+
+
+def for_run_typescript(session: Session, catalog: Catalog) -> Catalog:
+    """Every script gets camelCase results from a server that was connected with `infer_from`."""
+    return as_in_scripts(catalog) if session.find(catalog.server).settings.infer_from else catalog
 
 
 AS_CONNECTED = Inference()

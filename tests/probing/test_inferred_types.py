@@ -34,6 +34,7 @@ def test_a_server_connected_with_a_recording_is_typed_everywhere(library, record
     library.connect(infer_from=recording)
     book = tools.library.getBook
     assert all(CAUTION in text for text in (declarations(), book.typescript, book.python))
+    assert all("onLoan?: boolean" in text for text in (declarations(), book.typescript))
     assert book.output_schema is None
     call = "(await tools.library.getBook({ bookId: 4102 }))"
     assert run_typescript(f"export default {call}.onLoan") is True
