@@ -72,7 +72,7 @@ def test_a_config_gives_all_of_its_servers_or_the_named_one(tmp_path, capsys):
         (None, {"config": {}, "env": {"A": "1"}}, "env cannot be used with a config"),
         ("http://127.0.0.1:1/mcp", {"env_file": ".env"}, "env_file is for a command"),
         ("http://127.0.0.1:1/mcp", {"headers": {"A": None}}, "header A is None"),
-        ("http://127.0.0.1:1/mcp", {"oauth": "client-credentials", "client_id": "me"}, "--client-secret"),
+        ("http://127.0.0.1:1/mcp", {"oauth": "client-credentials", "client_id": "me"}, "client_secret="),
         ("http://127.0.0.1:1/mcp", {"client_metadata_url": "http://a/b"}, "https://"),
     ],
 )
@@ -82,7 +82,7 @@ def test_options_that_cannot_work_are_refused_before_anything_starts(source, opt
 
 
 def test_a_client_secret_is_masked_from_the_moment_it_is_given():
-    with pytest.raises(UsageError, match="--client-id"):
+    with pytest.raises(UsageError, match="client_id="):
         connect("s", "http://127.0.0.1:1/mcp", client_secret="correct-horse")
     assert mask("it was correct-horse") == "it was ***"
 

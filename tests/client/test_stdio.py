@@ -51,7 +51,7 @@ def test_a_server_that_exits_at_start_reports_its_status_and_stderr():
     assert str(raised.value) == (
         "u exited with status 1 before it answered. Its last output:\n"
         "  API_TOKEN is not set\n"
-        "A server inherits only a few variables. Pass one with --env API_TOKEN."
+        "A server inherits only a few variables. Pass one with env={'API_TOKEN': …}."
     )
 
 

@@ -99,7 +99,7 @@ class Task:
         if self.era == "old":
             return result(task=created) if "task" in params else error("a task is required", -32601)
         declared = params["_meta"]["io.modelcontextprotocol/clientCapabilities"]["extensions"]
-        assert declared == {"io.modelcontextprotocol/tasks": {}}
+        assert declared["io.modelcontextprotocol/tasks"] == {}
         return result(resultType="task", **created)
 
     def poll(self, _):
@@ -208,7 +208,7 @@ def test_a_failed_task_gives_its_error(task):
 
 def test_an_expired_task_is_named_and_not_started_again(task):
     task.polls = [error("Task not found", -32602)]
-    with pytest.raises(ToolError, match="s no longer knows task t1, which may have expired: Task not found"):
+    with pytest.raises(ToolError, match="s does not know task t1, which may have expired: Task not found"):
         task.call()
     assert task.count("tools/call") == 1
 

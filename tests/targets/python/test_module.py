@@ -91,7 +91,7 @@ def test_the_typed_tool_has_what_a_live_one_has(github):
     def public(holder):
         return {name for name in dir(holder) if not name.startswith("_")}
 
-    assert public(typed.Tool) | {"aio", "map", "pages"} == public(github.getIssue)
+    assert public(typed.Tool) | {"aio", "start", "map", "pages"} == public(github.getIssue)
     live = inspect.signature(github.getIssue.options).parameters
     assert list(inspect.signature(typed.Tool.options).parameters) == ["self", *live]
 
