@@ -10,13 +10,12 @@ from mcp_notebook.catalog.selection import Selection, filter_matches, server_ide
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.client.request_context import NOBODY, CallHandler, Progress
 from mcp_notebook.errors import McpNotebookError, SchemaError, UsageError
-from mcp_notebook.masking import mask_json
 from mcp_notebook.probing.calling import attempt
 from mcp_notebook.probing.given import assign
 from mcp_notebook.probing.plans import Origin, Plan, Planner
 from mcp_notebook.probing.records import Attempt, ToolRecord
 from mcp_notebook.probing.seen import Seen
-from mcp_notebook.results.reply import payload
+from mcp_notebook.results.reply import Reply, payload
 from mcp_notebook.session.retest import NOT_READ_ONLY
 from mcp_notebook.session.session import Session
 from mcp_notebook.text.doors import option
@@ -215,14 +214,15 @@ class Prober:
         if made.rule in ("hang", "crash"):
             self._unsettled.add(server.name)
         if result is not None:
-            await asyncio.to_thread(self._learn, record, plan, payload(result))
+            await asyncio.to_thread(self._learn, record, plan, result)
         record.attempts.append(made)
         return made
 
-    def _learn(self, record: ToolRecord, plan: Plan, value: object) -> None:
-        record.take_value(mask_json(value))
+    def _learn(self, record: ToolRecord, plan: Plan, result: Reply) -> None:
+        record.take(result)
         if plan.edge:
             return
+        value = payload(result)
         seen = self._seen[record.catalog.server]
         for name, choice in plan.choices.items():
             if choice.origin == Origin.GIVEN:

@@ -6,9 +6,11 @@ from typing import Literal, TypeAlias
 
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.tool import Tool
+from mcp_notebook.masking import mask_json, shorten
 from mcp_notebook.probing.plans import Plan
+from mcp_notebook.results.reply import Reply, has_media, payload
 from mcp_notebook.schema.inference import infer_schema
-from mcp_notebook.text.values import Json, JsonObject
+from mcp_notebook.text.values import JsonObject
 
 Outcome: TypeAlias = Literal["ok", "failed", "needs input", "skipped"]
 Rule: TypeAlias = Literal["error", "hang", "crash", "output-schema"]
@@ -49,6 +51,8 @@ class ToolRecord:
     is_stuck: bool = False
     """Whether it cannot succeed without the user."""
     result_schema: JsonObject | None = None
+    media: dict[str, None] = field(default_factory=dict)
+    """The kinds of block, in order, of its results that are not one value."""
 
     @property
     def outcome(self) -> Outcome:
@@ -78,5 +82,9 @@ class ToolRecord:
     def attempt_of(self, plan: Plan) -> Attempt | None:
         return next((attempt for attempt in self.attempts if attempt.plan.key == plan.key), None)
 
-    def take_value(self, value: Json) -> None:
-        self.result_schema = infer_schema([value], self.result_schema)
+    def take(self, result: Reply) -> None:
+        if has_media(result):
+            kinds = (str(block.get("mimeType") or block.get("type")) for block in result.content)
+            self.media |= dict.fromkeys(shorten(kind, 40) for kind in kinds)
+        else:
+            self.result_schema = infer_schema([mask_json(payload(result))], self.result_schema)

@@ -43,7 +43,11 @@ def medians(record: ToolRecord) -> tuple[float, int, int] | None:
 
 
 def result_outline(record: ToolRecord) -> str | None:
-    """Such as `{issues: object[], total: integer}`."""
+    """Such as `{issues: object[], total: integer}`, or `text + image/png`."""
+    return " | ".join(filter(None, [_value_outline(record), " + ".join(record.media)])) or None
+
+
+def _value_outline(record: ToolRecord) -> str | None:
     try:
         shape = Schema(record.result_schema).shape
     except Malformed:  # there was no result, or it has too many keys for a schema

@@ -110,5 +110,9 @@ def json_value(reply: Reply) -> Json:
 
 def payload(reply: Reply) -> Json:
     """For a caller that gets one JSON value: `.value`, or the blocks if they hold media and no data."""
-    has_media = reply._decoded.source == "text" and any(text_of(block) is None for block in reply.content)
-    return reply.content if has_media else json_value(reply)
+    return reply.content if has_media(reply) else json_value(reply)
+
+
+def has_media(reply: Reply) -> bool:
+    """Whether it has no structured content, and a block that is not text."""
+    return reply._decoded.source == "text" and any(text_of(block) is None for block in reply.content)

@@ -191,6 +191,10 @@ def test_a_question_is_declined_whoever_would_answer_it():
     assert actions == ["decline"]
 
 
+def test_a_picture_is_named_by_its_kind(github):
+    assert list(probe("github.chartLabels").to_frame()["shape"]) == ["image/png + text"]
+
+
 def test_a_notebooks_own_function_can_be_probed():
     @tool
     def double(count: int) -> int:

@@ -23,13 +23,13 @@ _CHECKED = "it is checked when the tool is called"
 # fmt: off
 RULES = {rule.name: rule for rule in (
     Rule("string", "`type: string`", "`type: string`", "`string`",
-         "Text is `string` in all three."),
+         "Text is `string` in the schema, OpenAPI and TypeScript."),
     Rule("number", "`type: number`", "`type: number`", "`number`",
-         "A number is `number` in all three."),
+         "A number is `number` in the schema, OpenAPI and TypeScript."),
     Rule("integer", "`type: integer`", "`type: integer`", "`number`",
          f"TypeScript has one kind of number, so 1.5 compiles; {_CHECKED}.", "typescript"),
     Rule("boolean", "`type: boolean`", "`type: boolean`", "`boolean`",
-         "True or false is `boolean` in all three."),
+         "True or false is `boolean` in the schema, OpenAPI and TypeScript."),
     Rule("null", "`type: null`", "`nullable: true` with `enum: [null]`", "`null`",
          "OpenAPI 3.0 has no null type, so this is a nullable whose only value is null."),
     Rule("nullable", "a type or null, or `nullable: true`", "`nullable: true`", "`T \\| null`",
