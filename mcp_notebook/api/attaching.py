@@ -74,7 +74,7 @@ def attach_source(
         attach = partial(
             session.attach, settings, restart=options.restart, check=partial(_check_filters, options)
         )
-        return session.wait(attach)
+        return session.wait(attach, f"Connecting to {name}")
 
 
 def _check_samples(options: ConnectOptions) -> None:
@@ -93,7 +93,7 @@ def _replay(session: Session, name: str, options: ConnectOptions) -> tuple[Serve
             f"with {REPLAY_VARIABLE} unset and the replay setting off."
         )
     settings = options.replay_settings(name, options.recording)
-    return session.wait(lambda handler: session.attach(settings, handler))
+    return session.wait(lambda handler: session.attach(settings, handler), f"Connecting to {name}")
 
 
 def attach_config(
@@ -146,7 +146,7 @@ def _attach_all(
     async def attach_all(handler: CallHandler) -> None:
         outcomes.connected += filter(None, await asyncio.gather(*(attach(each, handler) for each in wanted)))
 
-    session.wait(attach_all)
+    session.wait(attach_all, f"Connecting to {', '.join(each.name for each in wanted)}")
 
 
 def _detach_unless_filters_match(session: Session, options: ConnectOptions, outcomes: Outcomes) -> None:

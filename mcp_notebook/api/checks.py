@@ -81,5 +81,5 @@ def check(
     chosen = [find_provider(name) for name in names if name] or DEFAULT_PROVIDERS
     if not (session.servers or selectors):
         raise UsageError(nothing_connected())
-    with current_selections(session, selectors) as selections:
+    with current_selections(session, selectors) as selections, session.computing("Checking"):
         return CheckReport(judge(selections, chosen, max_tokens), fail_on)

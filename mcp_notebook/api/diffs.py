@@ -122,14 +122,16 @@ def diff(session: Session, old: object, new: object, *, fail_on: str = "undecide
     for server in servers[1:] if is_kept else servers:
         require_current(session, server)
     name = sides[1].name if isinstance(sides[1], Attached) else default_name(new)
-    return Diff(session, name, _snapshot(session, old), _snapshot(session, new), fail_on)
+    snapshots = _snapshot(session, old), _snapshot(session, new)
+    with session.computing("Comparing"):
+        return Diff(session, name, *snapshots, fail_on)
 
 
 def _snapshot(session: Session, source: object) -> Snapshot:
     if isinstance(file := resolved(session, source), Path):
         return read_snapshot(session, file)
     with opened(session, source) as server:
-        return session.wait(lambda handler: snapshot_of(server, handler))
+        return session.wait(lambda handler: snapshot_of(server, handler), f"Listing {server.name}")
 
 
 def reload(session: Session, server: Server) -> Diff:
@@ -145,7 +147,9 @@ def reload(session: Session, server: Server) -> Diff:
             del _before_failed_reload[server]
             return old, await snapshot_of(server, handler)
 
-    return Diff(session, server.name, *session.wait(restart))
+    old, new = session.wait(restart, f"Reloading {server.name}")
+    with session.computing("Comparing"):
+        return Diff(session, server.name, old, new)
 
 
 async def _last_known(server: Server, handler: CallHandler) -> Snapshot:

@@ -6,8 +6,8 @@ from typing import Any
 from mcp_notebook.client.request_context import Progress
 from mcp_notebook.client.waiting import KERNEL
 from mcp_notebook.display.html import View, escape, joined, remark
-from mcp_notebook.masking import shorten
-from mcp_notebook.session.console import Console, ProgressBar
+from mcp_notebook.session.console import Console
+from mcp_notebook.session.progress import Elapsed, ProgressBar, caption
 from mcp_notebook.session.session import Session
 
 _MOST_BARS = 5
@@ -88,9 +88,10 @@ class _CellProgressBar(ProgressBar):
 
     def update(self, progress: Progress) -> None:
         amount = f'value="{progress.done}" max="{progress.total}"' if progress.total else ""
-        text = shorten(f"{self._label}: {progress.text}", 200)
+        text = caption(self._label, progress)
         html = f'<div><progress aria-label="Progress" {amount}></progress> {escape(text)}</div>'
-        self._output.show(self, View(html, text))
+        # A console that shows only text cannot take it back, and would keep "2 s" for ever.
+        self._output.show(self, View(html, "" if isinstance(progress, Elapsed) else text))
 
     def close(self) -> None:
         self._output.remove(self)

@@ -185,7 +185,8 @@ def _call_again(
                 f"{option('allow', pattern)} names no tool. {suggestion(pattern, server.catalog.tools)}"
             )
     return session.wait(
-        lambda handler: call_again(session, server, recorded.calls, handler, allow=allowed, ignore=ignore)
+        lambda handler: call_again(session, server, recorded.calls, handler, allow=allowed, ignore=ignore),
+        f"Testing {server.name}",
     )
 
 

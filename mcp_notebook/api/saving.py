@@ -49,7 +49,7 @@ def save(session: Session, name: object, file: AnyPath, calls: bool = False, for
             f"{recorded.name} is being recorded to {file}, which is up to date. Choose another name."
         )
     with opened(session, name) as server:
-        current = session.wait(lambda handler: snapshot_of(server, handler))
+        current = session.wait(lambda handler: snapshot_of(server, handler), f"Listing {server.name}")
         current = replace(current, calls=session.recorded_calls(server) if calls else [])
     written, notes = snapshot.save(current, path, force=force), []
     if written.masked:

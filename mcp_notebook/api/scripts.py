@@ -17,6 +17,7 @@ from mcp_notebook.gateway.output import Screen
 from mcp_notebook.gateway.scripts import run_script
 from mcp_notebook.session.console import ConsoleHandler
 from mcp_notebook.session.inference import AS_CONNECTED, Inference
+from mcp_notebook.session.progress import STATUS_LINE
 from mcp_notebook.session.session import Session
 from mcp_notebook.sources.options import AnyPath
 
@@ -49,7 +50,8 @@ def _applied(session: Session, inference: Inference) -> Inference | None:
 def _started(session: Session, port: int, inference: Inference | None) -> Gateway:
     from mcp_notebook.gateway.gateway import Gateway  # which brings a web server with it
 
-    gateway = Gateway(session, port, inference=inference)
+    with session.computing("Generating types"):
+        gateway = Gateway(session, port, inference=inference)
     session.closing.callback(gateway.stop)
     return gateway
 
@@ -85,6 +87,7 @@ def run(
 
 
 def _print(lines: list[Line], *, flush: bool) -> None:
+    STATUS_LINE.erase()
     for stream, group in groupby(lines, lambda line: line[0]):
         file = sys.stderr if stream == STDERR else sys.stdout
         print("".join(f"{line}\n" for _, line in group), end="", file=file, flush=flush)

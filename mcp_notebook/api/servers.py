@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from mcp_notebook.api import diffs
 from mcp_notebook.catalog.selection import nothing_connected
 from mcp_notebook.client.request_context import RequestContext
 from mcp_notebook.display.html import View, joined, remark, table
@@ -17,6 +16,9 @@ from mcp_notebook.session.skills import listed_skills, read_skill
 from mcp_notebook.session.subscriptions import Subscription
 from mcp_notebook.session.tasks import Task, picked_up
 from mcp_notebook.text.values import JsonObject
+
+if TYPE_CHECKING:
+    from mcp_notebook.api.diffs import Diff
 
 MOST_PROBLEMS_SHOWN = 10
 
@@ -32,7 +34,7 @@ class Entry(JsonObject):
 
 
 def _entries(session: Session, server: Server, kind: str) -> list[JsonObject]:
-    return [Entry(entry) for entry in session.wait(lambda handler: server.listing(kind, handler))]
+    return list(map(Entry, session.wait(partial(server.listing, kind), f"Listing {server.name}")))
 
 
 class Resources:
@@ -50,7 +52,7 @@ class Resources:
 
     def read(self, uri: str, /, **variables: Any) -> Result:
         """Read a resource, or fill in a template: `read("demo://issues/{number}", number=1)`."""
-        return self._session.wait(lambda handler: self._server.read_resource(uri, variables, handler))
+        return self._session.wait(lambda handler: self._server.read_resource(uri, variables, handler), uri)
 
     def subscribe(self, uri: str, on_update: Callable[[str], object], /) -> Subscription:
         """Call `on_update(uri)`, on a thread, each time that the server says the resource has changed."""
@@ -83,7 +85,7 @@ class Prompts:
     def get(self, name: str, arguments: Mapping[str, Any] | None = None, /, **named: Any) -> Result:
         """Fill in a prompt. `.text` is its text, and `.raw["messages"]` has the roles too."""
         given = {**(arguments or {}), **named}
-        return self._session.wait(lambda handler: self._server.get_prompt(name, given, handler))
+        return self._session.wait(lambda handler: self._server.get_prompt(name, given, handler), name)
 
     def complete(self, name: str, argument: str, typed: str = "", /, **others: Any) -> Sequence[str]:
         """The values that the server suggests for a prompt's argument, given its start."""
@@ -148,9 +150,11 @@ class ServerProxy:
         context = RequestContext(self._server.settings.timeout)
         self._session.wait(lambda _: self._server.connection.sign_out(context))
 
-    def reload(self) -> diffs.Diff:
+    def reload(self) -> "Diff":
         """Start it afresh with the same settings, and return what changed."""
-        return diffs.reload(self._session, self._server)
+        from mcp_notebook.api.diffs import reload  # late, so that the extension loads quickly
+
+        return reload(self._session, self._server)
 
     def __repr__(self) -> str:
         return repr(status_view([self._server]))

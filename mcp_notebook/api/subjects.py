@@ -37,7 +37,7 @@ def opened(session: Session, source: object) -> Iterator[Server]:
     settings = ServerSettings(default_name(source), target, session.settings.timeout)
     server = Server(settings, lambda _: None, session.history)
     try:
-        session.wait(server.open)
+        session.wait(server.open, f"Connecting to {server.name}")
         yield server
     finally:
         session.wait(lambda _: server.close())

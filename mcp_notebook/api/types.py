@@ -29,9 +29,9 @@ def declarations(
     catalogs = Inference.of(session, infer, infer_from).catalogs(session)
     if language == "typescript":
         catalogs = [for_run_typescript(session, catalog) for catalog in catalogs]
-    return plain(
-        target.write(session.types, select(catalogs, selectors), properties or session.settings.properties)
-    )
+    selections = select(catalogs, selectors)
+    with session.computing("Generating types"):
+        return plain(target.write(session.types, selections, properties or session.settings.properties))
 
 
 def search(session: Session, words: str, limit: int = 10) -> list[str]:

@@ -9,6 +9,7 @@ from itertools import chain
 
 from mcp_notebook.catalog.prose import names_in, with_masked_prose
 from mcp_notebook.catalog.tool import Tool
+from mcp_notebook.collector import collecting_rarely
 from mcp_notebook.errors import SchemaError, SchemaIssue, UnknownName
 from mcp_notebook.masking import current, mask
 from mcp_notebook.text.names import camel, distinct_names, snake, spelling_table, suggestion
@@ -30,6 +31,7 @@ class Catalog:
     """What the server says of how to use it, masked."""
 
     @classmethod
+    @collecting_rarely()
     def read(
         cls,
         server: str,

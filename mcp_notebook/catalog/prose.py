@@ -55,6 +55,8 @@ class MaskedChoices:
 
     def as_served(self, value: Json) -> Json:
         """With the server's own choice for each masked one. Two that look alike stay, and fail validation."""
+        if not self._pairs:
+            return value
         counts = Counter(shown for shown, _ in self._pairs)
         served = {shown: choice for shown, choice in self._pairs if counts[shown] == 1}
         return replace_strings(value, served, {})

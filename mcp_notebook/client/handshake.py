@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import importlib
 import os
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
@@ -11,7 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from mcp_notebook.client import diagnosis
-from mcp_notebook.client.addresses import Command, LiveTarget, Protocol, Url
+from mcp_notebook.client.addresses import Command, InProcess, LiveTarget, Protocol, Url
 from mcp_notebook.client.failures import (
     Broken,
     HttpRefusal,
@@ -25,6 +24,7 @@ from mcp_notebook.client.request_context import RequestContext
 from mcp_notebook.client.server_log import ServerLog
 from mcp_notebook.client.settings import ServerSettings
 from mcp_notebook.client.stdio import StdioServer
+from mcp_notebook.collector import import_large
 
 if TYPE_CHECKING:
     from mcp_notebook.client.sdk.session import McpSession
@@ -107,23 +107,26 @@ class Opener:
         self, context: RequestContext, finish: Callable[[OpenSession, RequestContext], Awaitable[None]]
     ) -> OpenSession:
         """`finish` counts as part of connecting. Raises `ConnectError`."""
-        # On a thread, so that other servers are served while the SDK loads.
-        await asyncio.to_thread(importlib.import_module, f"{__package__}.sdk.session")
-        from mcp_notebook.client.sdk.session import McpSession
-
         attempts: list[OpenSession] = []
+        first_program: StdioServer | None = None
 
         async def attempt(handshake: Handshake) -> OpenSession:
+            from mcp_notebook.client.sdk.session import McpSession
+
             if attempts:
                 await asyncio.shield(attempts[-1].stop(grace=0))
             attempts.append(opened := OpenSession(McpSession(self._settings, self._log, self._on_change)))
-            channel = await self._channel(handshake, opened)
+            opened.stdio = await self._start_program() if attempts[1:] else first_program
+            channel = await self._channel(handshake, opened.stdio)
             discover_timeout = DISCOVER_TIMEOUT * (5 if isinstance(self._target, Url) else 1)
             await opened.session.start(channel, handshake.protocol, context, discover_timeout)
             return opened
 
         is_open, tried = False, self.handshake.protocol
         try:
+            first_program = await self._start_program()  # now, so that it loads while the SDK does
+            # On a thread, so that other servers are served meanwhile.
+            await asyncio.to_thread(import_large, f"{__package__}.sdk.session")
             async with context.deadline():
                 opened = await self._try_handshakes(attempt)
                 await finish(opened, context)
@@ -134,6 +137,8 @@ class Opener:
             stdio = attempts[-1].stdio if attempts else None
             raise diagnosis.connect_error(self._settings.name, error, context, stdio) from error
         finally:
+            if first_program and not attempts:
+                await asyncio.shield(keep(asyncio.create_task(first_program.process.stop(grace=0))))
             if attempts and not is_open:
                 await asyncio.shield(attempts[-1].stop(grace=0))
 
@@ -171,18 +176,21 @@ class Opener:
             return replace(failed, protocol="legacy")  # it may have crashed on `server/discover`
         return failed if isinstance(error, SignInFailed) else self._given
 
-    async def _channel(self, handshake: Handshake, opened: OpenSession) -> Channel:
+    async def _start_program(self) -> StdioServer | None:
+        if not isinstance(self._target, Command):
+            return None
+        stdio = StdioServer(self._settings.name, self._log)
+        await stdio.start(self._target)
+        return stdio
+
+    async def _channel(self, handshake: Handshake, stdio: StdioServer | None) -> Channel:
         from mcp_notebook.client.sdk import local
 
-        target = self._target
-        if isinstance(target, Url):
-            return await self._http_channel(target, handshake)
-        if not isinstance(target, Command):
-            return partial(local.memory_channel, target)
-        stdio = StdioServer(self._settings.name, self._log)
-        await stdio.start(target, local.get_default_environment())
-        opened.stdio = stdio
-        return partial(local.stdio_channel, stdio)
+        if stdio:
+            return partial(local.stdio_channel, stdio)
+        if isinstance(self._target, Url):
+            return await self._http_channel(self._target, handshake)
+        return partial(local.memory_channel, cast(InProcess, self._target))
 
     async def _http_channel(self, target: Url, handshake: Handshake) -> Channel:
         from mcp_notebook.client.sdk.http import http_channel

@@ -13,6 +13,13 @@ from mcp_notebook.client.addresses import Command
 from mcp_notebook.errors import ConnectError
 from mcp_notebook.masking import secrets_within
 
+# The variables that the SDK passes on. Asking it would hold up the first server until it is imported.
+_ON_UNIX = ("HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER")
+_ON_WINDOWS = (
+    *("APPDATA", "LOCALAPPDATA", "HOMEDRIVE", "HOMEPATH", "USERNAME", "USERPROFILE", "TEMP"),
+    *("PROGRAMDATA", "PROGRAMFILES", "PROGRAMFILES(X86)", "PROGRAMW6432", "PROCESSOR_ARCHITECTURE"),
+    *("COMSPEC", "PATH", "PATHEXT", "SYSTEMDRIVE", "SYSTEMROOT", "WINDIR"),
+)
 # These hold paths, not secrets. Where TLS is inspected, `npx` and `uvx` download nothing without them.
 _CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE")
 _FOR_DOCKER = ("DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CONFIG", "DOCKER_CERT_PATH", "DOCKER_TLS_VERIFY")
@@ -26,6 +33,12 @@ class Launch(NamedTuple):
     argv: list[str]
     env: dict[str, str]
     cwd: str | None
+
+
+def inherited_variables() -> dict[str, str]:
+    """Those that every server gets. A value that starts with `()` is a shell function, and is left out."""
+    names = _ON_WINDOWS if os.name == "nt" else _ON_UNIX
+    return {name: value for name, value in os.environ.items() if name in names and not value.startswith("()")}
 
 
 def launch_of(command: Command, inherited: Mapping[str, str]) -> Launch:

@@ -1,11 +1,11 @@
 """A server that is a local command, with one message on each line of its output."""
 
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from mcp_notebook.client.addresses import LARGEST_MESSAGE, Command
 from mcp_notebook.client.framing import Frame, Garbled, read_frames
-from mcp_notebook.client.launching import launch_of
+from mcp_notebook.client.launching import inherited_variables, launch_of
 from mcp_notebook.client.process import STDERR, STDOUT, Process
 from mcp_notebook.client.server_log import ServerLog, Stream
 from mcp_notebook.errors import ConnectError
@@ -20,14 +20,16 @@ class StdioServer:
         self._was_too_large = self.is_python_script = False
         self._indented: list[bytes] = []
         self._indented_size = 0
-        self._receive: Callable[[Frame | Garbled], None] = lambda _: None
+        self._early: deque[Frame | Garbled] = deque(maxlen=100)
+        """What it sent while the SDK was still being imported."""
+        self._receive: Callable[[Frame | Garbled], None] = self._early.append
         self._end: Callable[[], None] = lambda: None
         self.process = Process(self._on_line, {STDOUT: LARGEST_MESSAGE, STDERR: 64_000})
 
-    async def start(self, command: Command, inherited: Mapping[str, str]) -> None:
+    async def start(self, command: Command) -> None:
         self.is_python_script = any(word.endswith(".py") for word in command.argv[:2])
         try:
-            await self.process.start(*launch_of(command, inherited))
+            await self.process.start(*launch_of(command, inherited_variables()))
         except ConnectError as error:
             raise ConnectError(f"{self._name} cannot start: {error}") from error
         except OSError as error:
@@ -39,6 +41,10 @@ class StdioServer:
     def deliver_to(self, receive: Callable[[Frame | Garbled], None], end: Callable[[], None]) -> None:
         self._receive, self._end = receive, end
         self.process.ended.add_done_callback(lambda _: end())
+        while self._early:
+            receive(self._early.popleft())
+        if self._was_too_large:
+            end()
 
     @property
     def exit_reason(self) -> str:

@@ -50,8 +50,11 @@ class Mailbox:
 Work: TypeAlias = Callable[[Mailbox], Coroutine[Any, Any, T]]
 
 
-def wait(work: Work[T]) -> T:
-    """Run `work` on the background loop and block until it ends. An interrupt cancels it."""
+def wait(work: Work[T], *, on_idle: Job = lambda: None, before_job: Job = lambda: None) -> T:
+    """Run `work` on the background loop and block until it ends. An interrupt cancels it.
+
+    `on_idle` is called several times a second, while this thread has nothing else to do.
+    """
     if is_loop_thread():
         raise UsageError("A blocking call here would wait for itself. Use `await tool.aio(…)`.")
     loop = background_loop()
@@ -63,10 +66,15 @@ def wait(work: Work[T]) -> T:
         with KERNEL.served_by(mailbox) as is_kernel:
             while True:
                 is_nested = is_kernel and KERNEL.step_coroutines()
-                with contextlib.suppress(queue.Empty):
-                    if (job := inbox.get(not is_nested, _SLICE)) is None:
-                        break
-                    job()
+                try:
+                    job = inbox.get(not is_nested, _SLICE)
+                except queue.Empty:
+                    on_idle()
+                    continue
+                if job is None:
+                    break
+                before_job()
+                job()
     except KeyboardInterrupt as interrupt:
         without_traceback(interrupt)
         raise

@@ -47,8 +47,10 @@ def connect(
             raise unset
     if (cell is not None or parsed.config) and (parsed.demo or command):
         raise UsageError("A config names its own servers, so it takes no --demo and no command.")
-    if session.console.is_notebook and not session.servers and (words or cell):
-        WORKER.warm_up()  # the explorer usually comes next
+    # The explorer usually comes next. But a server's program has the first claim on the processor.
+    is_first = session.console.is_notebook and not session.servers and bool(words or cell)
+    if is_first and not (command or cell or parsed.config):
+        WORKER.warm_up()
     if cell is not None:
         try:
             document = parse_document(cell, "The cell", is_config=True)
@@ -64,6 +66,8 @@ def connect(
         _report(session, *attach_source(session, name, source, options))
     else:
         session.console.show(Servers(session))
+    if is_first:
+        WORKER.warm_up()
 
 
 def _server_objects(parser: Parser, line: str, variables: Mapping[str, object]) -> dict[str, object]:

@@ -36,7 +36,9 @@ def converse(supervisor: Supervisor, offer: Offer, prompt: str, endpoint: Endpoi
         )
 
     for _ in range(settings.max_steps):
-        reply = supervisor.session.wait(lambda _: endpoint.complete(messages, offer.functions))
+        reply = supervisor.session.wait(
+            lambda _: endpoint.complete(messages, offer.functions), "Asking the model"
+        )
         completions.append(reply)
         if reply.text:
             supervisor.show(html.View(html.markdown(reply.text), reply.text))

@@ -3,21 +3,13 @@
 import asyncio
 import getpass
 import sys
+import threading
 
 from mcp_notebook.client.request_context import Answer, CallHandler, Elicitation, Progress
 from mcp_notebook.client.waiting import Mailbox
 from mcp_notebook.masking import printable
 from mcp_notebook.session.elicitation import YES, ElicitationPrompt
-
-
-class ProgressBar:
-    """This base shows nothing."""
-
-    def update(self, progress: Progress) -> None:
-        pass
-
-    def close(self) -> None:
-        pass
+from mcp_notebook.session.progress import STATUS_LINE, ProgressBar, Stopwatch, TerminalBar
 
 
 class Console:
@@ -28,15 +20,18 @@ class Console:
         return bool(sys.stdin and sys.stdin.isatty())
 
     def tell(self, text: str) -> None:
+        STATUS_LINE.erase()
         print(printable(text), file=sys.stderr, flush=True)
 
     def show(self, view: object) -> None:
+        STATUS_LINE.erase()
         print(repr(view), flush=True)
 
     def ask(self, prompt: str, is_password: bool = False) -> str | None:
         """A line of text, or `None` at the end of input."""
         if not self.can_ask:
             return None
+        STATUS_LINE.erase()
         try:
             return getpass.getpass(printable(prompt)) if is_password else input(printable(prompt))
         except (EOFError, NotImplementedError):
@@ -46,17 +41,25 @@ class Console:
         return (self.ask(f"{prompt} [y/N] ") or "").strip().lower() in YES
 
     def progress_bar(self, label: str) -> ProgressBar:
-        return ProgressBar()
+        return TerminalBar(label)
+
+    def stopwatch(self, label: str) -> Stopwatch:
+        """It shows nothing without a label, or off the main thread, for which nobody may be waiting."""
+        is_shown = label and threading.current_thread() is threading.main_thread()
+        return Stopwatch(lambda: self.progress_bar(label) if is_shown else ProgressBar())
 
 
 class ConsoleHandler(CallHandler):
     """The user behind one waiting call. What they see and type happens on the thread that waits."""
 
-    def __init__(self, console: Console, mailbox: Mailbox, label: str, *, can_answer: bool) -> None:
+    def __init__(
+        self, console: Console, mailbox: Mailbox, label: str, stopwatch: Stopwatch, *, can_answer: bool
+    ) -> None:
         self.can_answer = can_answer
         self._console = console
         self.mailbox = mailbox
         self._label = label
+        self._stopwatch = stopwatch
         self._bar: ProgressBar | None = None
         self._is_closed = False
 
@@ -65,11 +68,13 @@ class ConsoleHandler(CallHandler):
 
     def _draw(self, progress: Progress) -> None:
         if not self._is_closed:
+            self._stopwatch.stop()
             self._bar = self._bar or self._console.progress_bar(self._label)
             self._bar.update(progress)
 
     def close(self) -> None:
         self._is_closed = True
+        self._stopwatch.stop()
         if self._bar:
             self._bar.close()
 

@@ -24,7 +24,6 @@ from mcp_notebook.session.console import ConsoleHandler
 from mcp_notebook.session.result import Result
 from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import Session
-from mcp_notebook.session.workers import ExecutorConnection
 from mcp_notebook.snapshots.turns import Turn, next_turn
 from mcp_notebook.text.values import JsonObject
 
@@ -99,6 +98,8 @@ class Run:
         if executor is None or server.connection.is_replay:
             await self._run_lanes(server, handler)
         elif isinstance(server.settings.target, Command | Url):
+            from mcp_notebook.session.workers import ExecutorConnection  # which brings the whole client
+
             stand_in = copy.copy(server)
             stand_in.connection = ExecutorConnection(server.settings, executor, handler.mailbox)
             try:

@@ -17,7 +17,6 @@ from mcp_notebook.client.addresses import Command
 from mcp_notebook.client.connection import Connection
 from mcp_notebook.client.imports import with_imports
 from mcp_notebook.client.locations import SCRIPT_SUFFIXES
-from mcp_notebook.client.reconnect import LiveConnection
 from mcp_notebook.client.request_context import CallHandler, RequestContext
 from mcp_notebook.client.sdk import skills
 from mcp_notebook.client.sdk.templates import expanded
@@ -101,6 +100,8 @@ class Server:
         await self.open(handler)
 
     def _new_connection(self) -> Connection:
+        from mcp_notebook.client.reconnect import LiveConnection  # late, so that the extension loads quickly
+
         target = self.settings.target
         connection = (
             SavedConnection(self.name, target) if isinstance(target, Path) else LiveConnection(self.settings)

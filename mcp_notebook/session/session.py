@@ -17,6 +17,7 @@ from mcp_notebook.client.addresses import Command, Url
 from mcp_notebook.client.request_context import NOBODY, CallHandler
 from mcp_notebook.client.settings import ServerSettings
 from mcp_notebook.client.waiting import Mailbox, wait, wait_async
+from mcp_notebook.collector import collecting_rarely
 from mcp_notebook.errors import UsageError
 from mcp_notebook.results.reply import Reply
 from mcp_notebook.session import calls
@@ -24,6 +25,7 @@ from mcp_notebook.session.batch import InterruptedBatches
 from mcp_notebook.session.calls import DEFAULT_OPTIONS, CallOptions
 from mcp_notebook.session.console import Console, ConsoleHandler
 from mcp_notebook.session.history import Call, History
+from mcp_notebook.session.progress import Stopwatch
 from mcp_notebook.session.recording import Recordings, tools_of
 from mcp_notebook.session.result import Result
 from mcp_notebook.session.server import Server
@@ -81,21 +83,33 @@ class Session:
         return unsubscribe
 
     def wait(self, work: Work[T], label: str = "") -> T:
-        """Block until `work` ends, showing its progress and asking its questions on this thread."""
-        with self._attending(work, label) as attended:
-            return wait(attended)
+        """Block until `work` ends, showing its progress and asking its questions on this thread.
+
+        With a label, work that reports no progress shows how long it has taken.
+        """
+        stopwatch = self.console.stopwatch(label)
+        with self._attending(work, label, stopwatch) as attended:
+            return wait(attended, on_idle=stopwatch.tick, before_job=stopwatch.hide)
 
     async def wait_async(self, work: Work[T], label: str = "") -> T:
-        with self._attending(work, label) as attended:
+        with self._attending(work, label, self.console.stopwatch(label)) as attended:
             return await wait_async(attended)
 
     @contextmanager
-    def _attending(self, work: Work[T], label: str) -> Iterator[Callable[[Mailbox], Coroutine[Any, Any, T]]]:
+    def computing(self, label: str) -> Iterator[None]:
+        """Around work on this thread that grows with the number of tools. It shows how long it has taken."""
+        with self.console.stopwatch(label).ticking(), collecting_rarely():
+            yield
+
+    @contextmanager
+    def _attending(
+        self, work: Work[T], label: str, stopwatch: Stopwatch
+    ) -> Iterator[Callable[[Mailbox], Coroutine[Any, Any, T]]]:
         handlers: list[ConsoleHandler] = []
 
         def start(mailbox: Mailbox) -> Coroutine[Any, Any, T]:
             can_answer = threading.current_thread() is threading.main_thread() and self.console.can_ask
-            handlers.append(ConsoleHandler(self.console, mailbox, label, can_answer=can_answer))
+            handlers.append(ConsoleHandler(self.console, mailbox, label, stopwatch, can_answer=can_answer))
             return work(handlers[0])
 
         try:

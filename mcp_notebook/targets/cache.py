@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 
 from mcp_notebook.catalog.selection import Selection
+from mcp_notebook.collector import collecting_rarely
 from mcp_notebook.schema.properties import Properties
 from mcp_notebook.targets.openapi.document import Document
 from mcp_notebook.targets.openapi.operations import ServerOperations
@@ -39,6 +40,7 @@ class TypeCache:
             cache.cache_clear()
 
 
+@collecting_rarely()
 def _generate(document: Document, properties: Properties) -> Module:
     settings = {
         "camel": properties == "camel",

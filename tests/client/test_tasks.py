@@ -7,7 +7,8 @@ import pytest
 
 from mcp_notebook import CallTimeout, ConnectionLost, ToolError, connect, disconnect, tools
 from mcp_notebook.api.default import session
-from mcp_notebook.session.console import Console, ProgressBar
+from mcp_notebook.session.console import Console
+from mcp_notebook.session.progress import ProgressBar
 from tests.support.scripted import ECHO, Status, error, result, scripted_over
 from tests.support.tools import ROOT, STRING, TASKS_PYTHON, eventually, everything, need, obj
 

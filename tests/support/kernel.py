@@ -21,7 +21,9 @@ class Cell:
 
     @property
     def bundles(self):
-        return [content["data"] for content in self.of_type("display_data", "execute_result")]
+        """Without the count of seconds, which a slow machine may add to any cell."""
+        shown = (content["data"] for content in self.of_type("display_data", "execute_result"))
+        return [data for data in shown if data.get("text/plain") or "<progress" not in str(data)]
 
     @property
     def text(self):

@@ -5,7 +5,6 @@ import contextlib
 from collections.abc import AsyncIterator
 
 import anyio
-from mcp.client.stdio import get_default_environment
 from mcp.shared.memory import create_client_server_memory_streams
 from mcp.shared.message import SessionMessage
 
@@ -13,8 +12,6 @@ from mcp_notebook.client.addresses import InProcess
 from mcp_notebook.client.framing import Frame
 from mcp_notebook.client.sdk.transport import Send, Transport, fields_of
 from mcp_notebook.client.stdio import StdioServer
-
-__all__ = ["get_default_environment", "memory_channel", "stdio_channel"]
 
 
 @contextlib.asynccontextmanager
