@@ -38,7 +38,7 @@ def types(files: Sequence[Path]) -> Iterator[Row]:
                     "with `format: false`": lambda: float(ask('{"format": false}')),
                 },
             )
-    for manner, most in (("as it comes", None), ("with `format: false`", 1)):
+    for manner, most in (("as it comes", None), ("with `format: false`", 0.8)):
         peer = f"`json-schema-to-typescript`, {manner}"
         yield Row("1,000 tools to a `.d.ts`", peer, seconds["ours"], seconds[manner], most)
 

@@ -31,34 +31,34 @@ def _seconds(kernel: Kernel, code: str) -> float:
     return timed(lambda: kernel.run(code))()
 
 
-def _in_a_new_kernel(code: str) -> float:
-    with running_kernel(Path.cwd(), first_cell="pass") as kernel:
-        return _seconds(kernel, code)
+def _in_new_kernels(*cells: str) -> list[float]:
+    """The seconds of each, as a kernel's first cell."""
+    # As pip does on install. The peer has its bytecode too.
+    compileall.compile_dir(ROOT / "mcp_notebook", quiet=1)
+
+    def seconds(cell: str) -> float:
+        with running_kernel(Path.cwd(), first_cell="pass") as kernel:
+            return _seconds(kernel, cell)
+
+    return list(race(7, {cell: partial(seconds, cell) for cell in cells}).values())
 
 
 def load(files: Sequence[Path]) -> Iterator[Row]:
-    # As pip does on install. The peer has its bytecode too.
-    compileall.compile_dir(ROOT / "mcp_notebook", quiet=1)
-    cells = ("%load_ext mcp_notebook", "import mcp")
-    seconds = race(7, {cell: partial(_in_a_new_kernel, cell) for cell in cells})
-    yield Row("`%load_ext mcp_notebook`", "`import mcp`", *seconds.values(), 0.2)
+    seconds = _in_new_kernels("%load_ext mcp_notebook", "import mcp")
+    yield Row("`%load_ext mcp_notebook`", "`import mcp`", *seconds, 0.2)
 
 
 def first_minute(files: Sequence[Path]) -> Iterator[Row]:
-    compileall.compile_dir(ROOT / "mcp_notebook", quiet=1)
-    seconds = race(7, {cell: partial(_in_a_new_kernel, cell) for cell in (FIRST_CELL, "import mcp")})
-    yield Row(
-        "A new kernel loads, connects the demo and shows the explorer", "`import mcp`", *seconds.values(), 1.8
-    )
+    seconds = _in_new_kernels(FIRST_CELL, "import mcp")
+    yield Row("A new kernel loads, connects the demo and shows the explorer", "`import mcp`", *seconds, 1.5)
 
 
 def first_result(files: Sequence[Path]) -> Iterator[Row]:
     command = everything()
     ours = f"%load_ext mcp_notebook\n%mcp_connect e {shlex.join(command)}\ntools.e.echo(message='hello')"
-    cells = (ours, _SDK_FIRST_CALL.format(command=command))
-    seconds = race(7, {cell: partial(_in_a_new_kernel, cell) for cell in cells})
+    seconds = _in_new_kernels(ours, _SDK_FIRST_CALL.format(command=command))
     peer = "the SDK's import, connect, list and call"
-    yield Row("From a new kernel to a result of `server-everything`", peer, *seconds.values())
+    yield Row("From a new kernel to a result of `server-everything`", peer, *seconds, 1)
 
 
 def explorer(files: Sequence[Path]) -> Iterator[Row]:

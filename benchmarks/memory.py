@@ -1,67 +1,104 @@
 """How time and memory grow with size, and what the extension adds to a kernel."""
 
-import contextlib
 import json
+import re
 import shlex
 import statistics
 import tempfile
-import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
 from benchmarks.harness import FIRST_CELL, SERVER, Row, timed
 from benchmarks.tool_lists import tool_list
+from tests.support.endpoints import calls, endpoint
 from tests.support.kernel import Kernel, running_kernel
 from tests.support.tools import eventually
 
 
-def _resident(kernel: Kernel) -> int:
+def _ours(kernel: Kernel) -> list[psutil.Process]:
     """The kernel and the processes that we start for it. A server's own memory is not ours."""
-    parent, total = psutil.Process(kernel.manager.provisioner.pid), 0
-    for process in (parent, *parent.children(recursive=True)):
-        with contextlib.suppress(psutil.Error):
-            total += 0 if process.cmdline() == SERVER else process.memory_info().rss
+    parent = psutil.Process(kernel.manager.provisioner.pid)
+    return [each for each in (parent, *parent.children(recursive=True)) if each.cmdline() != SERVER]
+
+
+def _resident(kernel: Kernel) -> int:
+    return sum(process.memory_info().rss for process in _ours(kernel))
+
+
+def _peak(kernel: Kernel) -> int:
+    """Since the last time of asking. Linux keeps this figure, while sampling would miss a short peak."""
+    total = 0
+    for folder in (Path("/proc", str(process.pid)) for process in _ours(kernel)):
+        total += int(re.search(r"VmHWM:\s*(\d+) kB", (folder / "status").read_text())[1]) * 1024
+        (folder / "clear_refs").write_text("5")  # which starts it afresh
     return total
 
 
-def _cost(folder: str, warm_up: str, cell: str) -> tuple[float, int]:
+def _cost(folder: str, setup: str, warm_up: str, cell: str) -> tuple[float, int]:
     """A cell's seconds in a new kernel, and the most memory that it added."""
     with running_kernel(folder) as kernel:
-        kernel.run(warm_up)
-        seen, done = [_resident(kernel)], threading.Event()
+        kernel.run(f"from mcp_notebook import *\n{setup}\n{warm_up}")
+        _peak(kernel)
+        before = _resident(kernel)
+        return timed(lambda: kernel.run(cell))(), _peak(kernel) - before
 
-        def sample() -> None:
-            while not done.wait(0.01):
-                seen.append(_resident(kernel))
 
-        threading.Thread(target=sample, daemon=True).start()
-        seconds = timed(lambda: kernel.run(cell))()
-        done.set()
-        return seconds, max(*seen, _resident(kernel)) - seen[0]
+class _Work(NamedTuple):
+    title: str
+    size: int
+    cell: str
+    """`SIZE` stands for the size. It is run at `_WARM_UP` first."""
+    setup: str = ""
+
+
+_WARM_UP = 10
+_CONNECT = f"%mcp_connect s {shlex.join(SERVER)}"
+_CHOICE = calls("s__get_issue", {"issue_number": 1})
+_WORKS = (
+    _Work(
+        "Connecting, typing and showing 5,000 tools",
+        5_000,
+        "%mcp_connect s SIZE.json\n%mcp_types\nstart_gateway().stop()",  # a gateway types every tool
+    ),
+    _Work("Receiving and showing a 50 MB result", 50_000_000, "tools.s.text(size=SIZE)", _CONNECT),
+    _Work("Receiving 100,000 rows as a DataFrame", 100_000, "tools.s.rows(count=SIZE).to_frame()", _CONNECT),
+    _Work(
+        "Recording `map` over 2,000 rows, and replaying it",
+        2_000,
+        'rows = [{"text": f"{n:>2000}"} for n in range(SIZE)]\n'
+        "assert not tools.s.echo.map(rows).failed\n"
+        'connect("replayed", "calls.json")\n'
+        "assert not tools.replayed.echo.map(rows).failed",
+        f'!rm -f calls.json\nconnect("s", {SERVER}, record="calls.json")',
+    ),
+    _Work(
+        "Evaluating 500 cases",
+        500,
+        'cases = [{"prompt": f"{n:>2000}", "tool": "get_issue"} for n in range(SIZE)]\n'
+        'report = evaluate(cases, base_url="MODEL")\n'
+        "assert report.accuracy == 1\n"
+        "report",
+        "%mcp_connect s --demo",
+    ),
+)
 
 
 def growth(files: Sequence[Path]) -> Iterator[Row]:
-    everything = "mcp_notebook.start_gateway()"  # which generates the types of every tool
-    works = {
-        "Connecting, typing and showing 5,000 tools": (
-            f"import mcp_notebook\n%mcp_connect s 10.json\n%mcp_types\n{everything}.stop()",
-            [f"%mcp_connect s {n}.json\n%mcp_types\n{everything}" for n in (5_000, 500)],
-        ),
-        "Receiving and showing a 50 MB result": (
-            f"%mcp_connect s {shlex.join(SERVER)}\ntools.s.text(size=10)",
-            [f"tools.s.text(size={n})" for n in (50_000_000, 5_000_000)],
-        ),
-    }
-    with tempfile.TemporaryDirectory() as folder:
-        for count in (10, 500, 5_000):
-            Path(folder, f"{count}.json").write_text(json.dumps(tool_list(count, files)))
-        for work, (warm_up, cells) in works.items():
-            rounds = [[_cost(folder, warm_up, cell) for cell in cells] for _ in range(3)]
+    with tempfile.TemporaryDirectory() as folder, endpoint(lambda _: _CHOICE) as model:
+        for count in (_WARM_UP, 500, 5_000):
+            Path(folder, f"{count}.json").write_text(json.dumps(tool_list(count, files, distinct=500)))
+        for work in _WORKS:
+            warm_up, *cells = (
+                work.cell.replace("SIZE", str(size)).replace("MODEL", model.url)
+                for size in (_WARM_UP, work.size, work.size // 10)
+            )
+            rounds = [[_cost(folder, work.setup, warm_up, cell) for cell in cells] for _ in range(3)]
             for at, (measure, unit) in enumerate((("time", "ms"), ("peak memory", "MB"))):
                 whole, tenth = (statistics.median(r[size][at] for r in rounds) for size in (0, 1))
-                yield Row(f"{work}: {measure}", "a tenth of it", whole, tenth, 12, unit)
+                yield Row(f"{work.title}: {measure}", "a tenth of it", whole, tenth, 12, unit)
 
 
 def footprint(files: Sequence[Path]) -> Iterator[Row]:
@@ -74,7 +111,8 @@ def footprint(files: Sequence[Path]) -> Iterator[Row]:
         bare = _resident(kernel)
         for step, cell in steps.items():
             kernel.run(cell)
-            yield Row(step, "a bare kernel", _resident(kernel), bare, 5 if cell == FIRST_CELL else None, "MB")
+            most = 4.1 if cell == FIRST_CELL else None
+            yield Row(step, "a bare kernel", _resident(kernel), bare, most, "MB")
         kernel.run("from mcp_notebook.targets.typescript.worker_process import WORKER")
         eventually(lambda: kernel.run("print(WORKER.pid)").text == "None", seconds=200)
         yield Row("… once the idle worker has gone", "a bare kernel", _resident(kernel), bare, unit="MB")

@@ -11,13 +11,13 @@ from mcp_notebook.snapshots.snapshot import load
 _WORDS = ["owner", "repo", "page", "sort", "label", "state", "query", "branch", "title", "size"]
 
 
-def tool_list(count: int, files: Sequence[Path], salt: str = "") -> list[dict]:
-    """The tools are repeated as needed. Each schema gets its own comment, so no cache can help."""
+def tool_list(count: int, files: Sequence[Path], salt: str = "", distinct: int | None = None) -> list[dict]:
+    """The tools, or `distinct` of them, repeated as needed. Each schema is made unique, so no cache helps."""
     dice = random.Random(0)
     given = [tool for file in files for tool in load(file).tools]
     dice.shuffle(given)
     pool = given or [_generated(dice) for _ in range(min(count, 500))]
-    tools = json.loads(json.dumps(list(islice(cycle(pool), count))))
+    tools = json.loads(json.dumps(list(islice(cycle(pool[:distinct]), count))))
     for number, tool in enumerate(tools):
         tool["name"] = f"{tool['name']}_{number}{salt}"
         for field in ("inputSchema", "outputSchema"):
