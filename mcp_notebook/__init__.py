@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from mcp_notebook.collector import import_large
 from mcp_notebook.errors import (
     CallTimeout,
     ConnectError,
@@ -137,7 +138,7 @@ def __dir__() -> list[str]:
 
 
 def load_ipython_extension(shell: "InteractiveShell") -> None:
-    import_module("mcp_notebook.magics.extension").load(shell)
+    import_large("mcp_notebook.magics.extension").load(shell)
 
 
 def unload_ipython_extension(shell: "InteractiveShell") -> None:

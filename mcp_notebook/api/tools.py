@@ -12,7 +12,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from mcp_notebook.api.adapting import adapt
 from mcp_notebook.api.signatures import docstring_of, signature_of
 from mcp_notebook.catalog.examples import example_arguments
 from mcp_notebook.catalog.selection import Selection
@@ -249,6 +248,8 @@ class ToolProxy:
         hide: optional parameters that are never sent.
         describe: a new description for each of these parameters.
         """
+        from mcp_notebook.api.adapting import adapt  # late, so that the extension loads quickly
+
         changes: dict[str, Any] = {
             "description": description,
             "fixed": fixed,

@@ -146,7 +146,9 @@ def _exported(
     spelling = properties or session.settings.properties
     if file.suffix.lower() in _PAGE_SUFFIXES and not (language or form):
         if file.suffix.lower() == ".md":
-            return Listing(reference_page(selections, session.types, spelling), "text", selections)
+            with session.computing("Writing the page"):
+                return Listing(reference_page(selections, session.types, spelling), "text", selections)
         return Listing(explorer_page(session, subject, selections, spelling), "text", selections)
     target = find_target(language, form, properties=properties, file_name=file.name)
-    return Listing(target.write(session.types, selections, spelling), target.syntax, selections)
+    with session.computing(f"Generating {target.title}"):
+        return Listing(target.write(session.types, selections, spelling), target.syntax, selections)
