@@ -75,8 +75,8 @@ _WORKS = (
         f'!rm -f calls.json\nconnect("s", {SERVER}, record="calls.json")',
     ),
     _Work(
-        "Evaluating 500 cases",
-        500,
+        "Evaluating 2,000 cases",
+        2_000,
         'cases = [{"prompt": f"{n:>2000}", "tool": "get_issue"} for n in range(SIZE)]\n'
         'report = evaluate(cases, base_url="MODEL")\n'
         "assert report.accuracy == 1\n"
