@@ -71,6 +71,9 @@ def without_traceback(interrupt: BaseException, note: str = "") -> None:
 class ConnectError(McpNotebookError):
     """A server could not be started, reached or read."""
 
+    trial: Any = None
+    """If the endpoint failed after the first step of `ask`, the `Trial` so far."""
+
 
 class ConnectionLost(McpNotebookError):
     """The server went away during a request, which may or may not have run."""

@@ -52,8 +52,13 @@ def evaluate(
     if not session.servers:
         raise UsageError(nothing_connected())
     for selection in select(session.catalogs, selectors):
-        require_current(session, session.servers[selection.catalog.server])
+        require_current(session, session.servers[selection.catalog.server], selection.tools)
     offered = for_models(select(session.catalogs, selectors))
+    if not any(tool.input for selection in offered for tool in selection.tools):
+        raise UsageError(
+            "The model would be offered no tool, so there is nothing to judge. Select one whose schema is "
+            "sound, and that is not only for an app."
+        )
     plan = [
         (at, repeat, case) for at, case in enumerate(read_cases(cases, offered)) for repeat in range(repeats)
     ]

@@ -15,6 +15,7 @@ from mcp_notebook.session.session import Session
 from mcp_notebook.session.skills import listed_skills, read_skill
 from mcp_notebook.session.subscriptions import Subscription
 from mcp_notebook.session.tasks import Task, picked_up
+from mcp_notebook.text.callbacks import refuse_async
 from mcp_notebook.text.values import JsonObject
 
 if TYPE_CHECKING:
@@ -58,6 +59,7 @@ class Resources:
         """Call `on_update(uri)`, on a thread, each time that the server says the resource has changed."""
         if not callable(on_update):
             raise UsageError(f"subscribe takes a function of the URI, not {on_update!r}.")
+        refuse_async(on_update, "The function of subscribe")
         subscription = Subscription(self._session, self._server, uri, on_update)
         self._session.wait(subscription.start)
         return subscription

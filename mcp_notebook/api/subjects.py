@@ -1,7 +1,7 @@
 """What an operation works on: a connected server, one that is started just for it, or a snapshot."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import cast
 
 from mcp_notebook.catalog.selection import Selection, select
+from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.client.addresses import LiveTarget
 from mcp_notebook.client.locations import expand_home, is_url, usable_path
 from mcp_notebook.client.settings import ServerSettings
@@ -51,8 +52,10 @@ def current_selections(session: Session, selectors: Sequence[object]) -> Iterato
     with ExitStack() as stack:
         others = [stack.enter_context(opened(session, source)) for source in sources]
         chosen = partial(select, selectors=names) if names or not sources else lambda _: ()
-        for server in (*others, *(session.servers[each.catalog.server] for each in chosen(session.catalogs))):
+        for server in others:
             require_current(session, server)
+        for each in chosen(session.catalogs):
+            require_current(session, session.servers[each.catalog.server], each.tools)
         # Selected again, since a server that was started anew may have other tools.
         yield [*chosen(session.catalogs), *(Selection(server.catalog) for server in others)]
 
@@ -67,8 +70,18 @@ def _is_source(session: Session, selector: object) -> bool:
     return False
 
 
-def require_current(session: Session, server: Server) -> None:
-    """Raise unless a verdict on the server would be one on its files as they are now."""
+def require_current(session: Session, server: Server, tools: Iterable[Tool] | None = None) -> None:
+    """Raise unless a verdict on these tools, or all, would be one on their files as they are now."""
+    _require_current_code(session, server)
+    names = list(server.forwards) if tools is None else [tool.name for tool in tools]
+    steps = [step for name in names for step in session.origins(server, name)]
+    for source in dict.fromkeys(source for _, source in steps):
+        _require_current_code(session, source)
+    for forward, _ in steps:
+        forward.require_unchanged()
+
+
+def _require_current_code(session: Session, server: Server) -> None:
     if edited := server.edited_code():
         reload = by_door(f"servers[{server.name!r}].reload()", f"%mcp_reload {server.name}")
         raise UsageError(

@@ -50,6 +50,7 @@ from mcp_notebook.session.session import Session, Work
 from mcp_notebook.session.tasks import NO_DEADLINE, Task
 from mcp_notebook.session.throttle import check_rate
 from mcp_notebook.targets.table import TARGETS
+from mcp_notebook.text.callbacks import refuse_async
 from mcp_notebook.text.conversion import Row, fields_of, plain_json
 from mcp_notebook.text.values import Json, JsonObject
 
@@ -57,6 +58,7 @@ _LONGEST_FIRST_ERROR = 300
 _OPTION_CHECKS: dict[str, Callable[[Any], None]] = {
     "timeout": check_timeout,
     "parse": check_parser,
+    "failed": partial(refuse_async, role="failed"),
     "rate": check_rate,
     "on_question": check_on_question,
 }
@@ -70,7 +72,9 @@ class ToolProxy:
         tool: str,
         options: CallOptions = DEFAULT_OPTIONS,
         cursor: tuple[str, str | None] | None = None,
+        require_same: Callable[[], None] = lambda: None,
     ) -> None:
+        self._require_same = require_same
         self._session = session
         self._server_name = server
         self._tool_name = tool
@@ -83,7 +87,11 @@ class ToolProxy:
 
     def _current(self) -> tuple[Server, Tool]:
         server = self._session.find(self._server_name)
-        return server, server.catalog.find(self._tool_name)
+        tool = server.catalog.find(self._tool_name)
+        self._require_same()
+        for forward, _ in self._session.origins(server, tool.name):
+            forward.require_unchanged()
+        return server, tool
 
     def __call__(self, arguments: Mapping[str, Any] | None = None, /, **named: Any) -> Result:
         return _warned(self._session.wait(self._work(arguments, named), self._tool_name))
@@ -231,7 +239,14 @@ class ToolProxy:
             if name in chosen:
                 check(chosen[name])
         options = replace(self._options, **chosen)
-        return ToolProxy(self._session, self._server_name, self._tool_name, options, cursor or self._cursor)
+        return ToolProxy(
+            self._session,
+            self._server_name,
+            self._tool_name,
+            options,
+            cursor or self._cursor,
+            self._require_same,
+        )
 
     def adapt(
         self,
@@ -248,7 +263,7 @@ class ToolProxy:
         hide: optional parameters that are never sent.
         describe: a new description for each of these parameters.
         """
-        from mcp_notebook.api.adapting import adapt  # late, so that the extension loads quickly
+        from mcp_notebook.api import adapting  # late, so that the extension loads quickly
 
         changes: dict[str, Any] = {
             "description": description,
@@ -256,10 +271,12 @@ class ToolProxy:
             "hide": hide,
             "describe": describe,
         }
-        name = adapt(self._session, *self._current(), self._options, server=server, name=name, **changes)
-        return ToolProxy(
-            self._session, server, name, replace(self._options, rate=None, failed=None), self._cursor
+        name = adapting.adapt(
+            self._session, *self._current(), self._options, server=server, name=name, **changes
         )
+        place = (self._session, server, name)
+        require_same = partial(adapting.require_terms, *place, adapting.terms_of(*place))
+        return ToolProxy(*place, replace(self._options, rate=None), self._cursor, require_same)
 
     def example(self) -> JsonObject:
         """Arguments that fit the schema, as a person might give them. Nothing is called."""

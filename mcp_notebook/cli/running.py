@@ -11,7 +11,7 @@ from mcp_notebook.commands.command import Command, add_flags, output_file, text_
 from mcp_notebook.commands.flags import CONNECTING
 from mcp_notebook.commands.grammar import Options, Parser
 from mcp_notebook.commands.listings import Listing
-from mcp_notebook.commands.output import write_output
+from mcp_notebook.commands.output import check_output, write_output
 from mcp_notebook.display.report import Report
 from mcp_notebook.errors import ConnectError, UsageError
 from mcp_notebook.sources.source import resolve_source
@@ -70,6 +70,7 @@ def run(entry: Command, words: Sequence[str]) -> int:
     for failure in failures:
         session.console.tell(failure)
     operands = _operands(entry, given | others, options, tool_flags)
+    check_output(session, options, [*operands, *given.values(), getattr(options, "ca_file", None)])
     status = _deliver(entry.run(session, operands, options), options)
     return max(status, (2 if entry.is_verdict else 1) if failures else 0)
 
@@ -115,7 +116,7 @@ def _deliver(outcome: object, options: Options) -> int:
     if isinstance(outcome, Saved):
         session.console.tell(repr(outcome))
     elif file := output_file(options):
-        write_output(session, file, text_of(outcome, options))
+        write_output(file, text_of(outcome, options))
     else:
         sys.stdout.write(text_of(outcome, options))
     notices = outcome.notices if isinstance(outcome, Listing) else []

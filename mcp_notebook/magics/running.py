@@ -11,11 +11,11 @@ from mcp_notebook.commands.command import Command, add_flags, output_file, text_
 from mcp_notebook.commands.connect import connect
 from mcp_notebook.commands.grammar import Options, Parser
 from mcp_notebook.commands.listings import Listing
-from mcp_notebook.commands.output import write_output
+from mcp_notebook.commands.output import check_output, write_output
 from mcp_notebook.commands.table import CONNECT, MAGICS
 from mcp_notebook.commands.words import check_variable_name, dollar_names, held_values, split_words
 from mcp_notebook.display.report import Report
-from mcp_notebook.errors import UsageError
+from mcp_notebook.errors import ConnectError, UsageError
 from mcp_notebook.text.phrases import counted
 
 _USAGE = {"selectors": "[{}…]", "names": "[{}…]", "tool": "{} [--FLAG VALUE…]", "cell": ""}
@@ -57,7 +57,13 @@ def run(name: str, line: str, cell: str | None, variables: dict[str, Any]) -> ob
         check_variable_name(variable)
     operands = _operands(entry, parser, options.words, cell, tool_flags)
     operands = [held.get(each, each) if isinstance(each, str) else each for each in operands]
-    outcome = entry.run(session, operands, options, cell=cell, line=line, variables=variables)
+    check_output(session, options, operands)
+    try:
+        outcome = entry.run(session, operands, options, cell=cell, line=line, variables=variables)
+    except ConnectError as error:
+        if variable and error.trial is not None:
+            variables[variable] = error.trial
+        raise
     if variable:
         variables[variable] = outcome
     return _deliver(outcome, options, name.removeprefix("mcp_")) if isinstance(outcome, Report) else outcome
@@ -83,7 +89,7 @@ def _operands(
 def _deliver(report: Report, options: Options, operation: str) -> object:
     """What the cell gives, after what only needs saying has been said."""
     if file := output_file(options):
-        write_output(session, file, text_of(report, options))
+        write_output(file, text_of(report, options))
         what = counted(report.count, "tool") if isinstance(report, Listing) else "the report"
         print(f"Wrote {what} to {file}.")
     elif isinstance(report, Listing):

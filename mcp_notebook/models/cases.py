@@ -4,6 +4,7 @@ import csv
 import difflib
 import io
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,15 +15,16 @@ from mcp_notebook.catalog.selection import Selection, select_tool
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.client.locations import usable_path
 from mcp_notebook.errors import UnknownName, UsageError
+from mcp_notebook.text.callbacks import refuse_async
 from mcp_notebook.text.conversion import fields_of, is_table, plain_json, table_rows
 from mcp_notebook.text.documents import parse_document, read_document
 from mcp_notebook.text.files import read_text
-from mcp_notebook.text.names import suggestion
+from mcp_notebook.text.names import snake, suggestion
 from mcp_notebook.text.phrases import either
 from mcp_notebook.text.values import Json
 
 _FORM = 'A case is {"prompt": …, "tool": …, "arguments": {…}}, with a null tool if no call is expected.'
-_TAKEN_FOR_ARGUMENTS = ("arguments", "args", "parameters", "params", "input", "expected")
+_TAKEN_FOR_ARGUMENTS = ("arguments", "args", "parameters", "params", "input", "kwargs", "expected")
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +71,8 @@ def _read_file(path: Path) -> Json:
         raise UsageError(f"{path} is not valid CSV: {error}.") from error
     if any(None in row for row in rows):
         raise UsageError(f"A row of {path} has more cells than the header. Quote a cell that holds a comma.")
+    if any(None in row.values() for row in rows):
+        raise UsageError(f"A row of {path} has fewer cells than the header. Add a comma for each empty one.")
     return rows
 
 
@@ -79,10 +83,7 @@ def _case(row: object, offered: Sequence[Selection]) -> Case:
     prompt, name, arguments = (_cell(fields.get(key)) for key in ("prompt", "tool", "arguments"))
     if not (isinstance(prompt, str) and prompt.strip()):
         raise UsageError("the prompt must be text.")
-    # Other keys are the user's own notes, but under a misspelt key the arguments would go unchecked.
-    for key in fields.keys() - {"prompt", "tool"} if arguments is None else ():
-        if key != "arguments" and difflib.get_close_matches(str(key), _TAKEN_FOR_ARGUMENTS, cutoff=0.8):
-            raise UsageError(f"{key} is not a key of a case. Did you mean arguments?")
+    _refuse_misplaced_arguments(fields, is_lacking=name is not None and arguments is None)
     if isinstance(arguments, str):
         arguments = parse_document(arguments, "arguments", suffix=".json")
     if not isinstance(arguments, Mapping | None) or not isinstance(name, str | None):
@@ -93,6 +94,30 @@ def _case(row: object, offered: Sequence[Selection]) -> Case:
         return Case(prompt, None, None, {})
     server, tool = _find_tool(name, offered)
     return Case(prompt, server, tool, _expected(tool, arguments or {}))
+
+
+def _refuse_misplaced_arguments(fields: Mapping[str, object], *, is_lacking: bool) -> None:
+    """Other keys are the user's own notes, but arguments under one of them would go unchecked."""
+    for key, cell in fields.items():
+        if key in ("prompt", "tool", "arguments") or (value := _cell(cell)) is None:
+            continue
+        head, dot, _ = str(key).partition(".")
+        words = re.findall(r"[a-z]+", snake(head).lower())
+        if not any(map(_means_arguments, words)):
+            continue
+        is_only_that = all(word == "tool" or _means_arguments(word) for word in words)
+        if dot and is_only_that and (is_lacking or head == "arguments"):
+            raise UsageError(
+                f"{key} would not be checked. Put the arguments in one object under arguments. "
+                "With pd.json_normalize, pass max_level=0."
+            )
+        is_object = isinstance(value, Mapping) or (isinstance(value, str) and value.lstrip().startswith("{"))
+        if is_lacking and (is_object or (is_only_that and "arguments" not in fields)):
+            raise UsageError(f"{key} is not a key of a case. Did you mean arguments?")
+
+
+def _means_arguments(word: str) -> bool:
+    return bool(difflib.get_close_matches(word, _TAKEN_FOR_ARGUMENTS, cutoff=0.8))
 
 
 def _cell(value: object) -> object:
@@ -123,7 +148,8 @@ def _find_tool(name: str, offered: Sequence[Selection]) -> tuple[str, Tool]:
 def _expected(tool: Tool, given: Mapping[str, Any]) -> dict[str, Any]:
     shape = tool.arguments
     named = {shape.spellings.get(name, name): value for name, value in given.items()}
-    for name in named:
+    for name, value in named.items():
+        refuse_async(value, f"the check of {name}")
         if name not in shape.names and not shape.is_open:
             raise UnknownName(f"{tool.name} has no parameter {name}. {suggestion(str(name), shape.names)}")
     plain = {name: value for name, value in named.items() if not callable(value)}

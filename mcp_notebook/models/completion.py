@@ -55,6 +55,11 @@ class Completion:
         return calls
 
     @property
+    def has_lost_its_calls(self) -> bool:
+        is_announced = self.finish_reason.lower() in ("tool_calls", "function_call", "tool_use")
+        return is_announced and not (self.calls or self.refusal)
+
+    @property
     def refusal(self) -> str:
         parts = [self.message, *_objects_in(self.message.get("content"))]
         return "".join(str(part.get("refusal") or "") for part in parts)

@@ -1,10 +1,12 @@
 """Lets a model try the tools, through any OpenAI-compatible endpoint. A test bench, not an agent."""
 
+from collections import Counter
+
 from mcp_notebook.display import html
-from mcp_notebook.errors import McpNotebookError
+from mcp_notebook.errors import ConnectError, McpNotebookError
 from mcp_notebook.masking import shorten
 from mcp_notebook.models.completion import Completion, FunctionCall, total_usage
-from mcp_notebook.models.endpoint import Endpoint
+from mcp_notebook.models.endpoint import TRY_AGAIN, Endpoint
 from mcp_notebook.models.function_calling import Offer, first_messages
 from mcp_notebook.models.supervision import NotAllowed, Supervisor
 from mcp_notebook.models.trial import Ending, Trial
@@ -15,6 +17,7 @@ LONGEST_RESULT = 20_000
 
 # Some endpoints refuse the next step unless they get the model's reasoning back. Each has its own field.
 _PASSED_BACK = ("tool_calls", "reasoning_content", "reasoning", "reasoning_details")
+_NEVER_SENT = ("refused", "InvalidArguments", "SchemaError", "UnknownName")
 
 
 def converse(supervisor: Supervisor, offer: Offer, prompt: str, endpoint: Endpoint) -> Trial:
@@ -36,9 +39,14 @@ def converse(supervisor: Supervisor, offer: Offer, prompt: str, endpoint: Endpoi
         )
 
     for _ in range(settings.max_steps):
-        reply = supervisor.session.wait(
-            lambda _: endpoint.complete(messages, offer.functions), "Asking the model"
-        )
+        try:
+            reply = supervisor.session.wait(
+                lambda _: endpoint.complete(messages, offer.functions), "Asking the model"
+            )
+        except ConnectError as error:
+            if not completions:
+                raise
+            raise _failure_midway(error, ended("endpoint error")) from error
         completions.append(reply)
         if reply.text:
             supervisor.show(html.View(html.markdown(reply.text), reply.text))
@@ -59,6 +67,18 @@ def converse(supervisor: Supervisor, offer: Offer, prompt: str, endpoint: Endpoi
         f"Stopped at the step limit of {settings.max_steps}. Raise it with {option('max_steps')}."
     )
     return ended("step limit")
+
+
+def _failure_midway(error: ConnectError, trial: Trial) -> ConnectError:
+    sent = (call for call in trial.calls if call["outcome"] not in _NEVER_SENT)
+    told = str(error)
+    if ran := Counter(f"{call['server']}.{call['tool']}" for call in sent):
+        calls = ", ".join(f"{name} ({counted(count, 'call')})" for name, count in ran.items())
+        told = told.removesuffix(TRY_AGAIN).rstrip()
+        told += f"\nThese had run, and asking again may repeat them: {calls}."
+    failure = ConnectError(f"{told}\nThe trial so far is this error's .trial.")
+    failure.trial = trial
+    return failure
 
 
 def _outcome(supervisor: Supervisor, offer: Offer, call: FunctionCall) -> str:

@@ -13,6 +13,7 @@ from mcp_notebook.targets.providers.tokens import estimated_tokens
 from mcp_notebook.text.doors import by_door, setting
 from mcp_notebook.text.values import JsonObject, brief, sendable
 
+TRY_AGAIN = "Try again, or offer fewer tools."
 _TIMEOUT = 600
 _OLD_LIMIT, _NEW_LIMIT = "max_tokens", "max_completion_tokens"
 _EFFORT = "reasoning_effort"
@@ -60,12 +61,14 @@ class Endpoint:
             if failure := _failure_in(answer):
                 raise ConnectError(f"{where} reported an error: {brief(failure, 300)}")
             choice, usage = answer["choices"][0], read_usage(answer.get("usage"))
-            completion = Completion(dict(choice["message"]), str(choice.get("finish_reason", "")), usage)
+            completion = Completion(
+                _with_tool_calls(choice["message"]), str(choice.get("finish_reason", "")), usage
+            )
         except openai.APIStatusError as error:
             if error.status_code in (400, 422) and self._follows_advice(str(error.body), fields):
                 return await self.complete(messages, tools)
             at_fault = _SETTING_AT_FAULT.get(error.status_code)
-            advice = f"Check {setting(at_fault)}." if at_fault else "Try again, or offer fewer tools."
+            advice = f"Check {setting(at_fault)}." if at_fault else TRY_AGAIN
             said = f"{where} answered HTTP {error.status_code}: {brief(error.body, 300)}"
             raise ConnectError(f"{said}\n{advice}") from error
         except openai.APIConnectionError as error:
@@ -74,6 +77,8 @@ class Endpoint:
         except (AttributeError, LookupError, TypeError, ValueError, openai.OpenAIError) as error:
             advice = f"Check {setting('base_url')}."
             raise ConnectError(f"{where} did not send a chat completion. {advice}") from error
+        if completion.has_lost_its_calls:
+            raise ConnectError(f"{where} said that the model called a tool, but sent no call.")
         if answer.get("system_fingerprint") == "fp_ollama":
             self._notice_ollama(has_tools=bool(tools))
         self._notice_cut(messages, tools, usage)
@@ -144,6 +149,13 @@ class Endpoint:
 
 
 _tokens_in = lru_cache(maxsize=32)(estimated_tokens)
+
+
+def _with_tool_calls(message: JsonObject) -> JsonObject:
+    """Some endpoints still send a call in the older form, as `function_call`."""
+    if message.get("tool_calls") or not (function := message.get("function_call")):
+        return dict(message)
+    return message | {"tool_calls": [{"id": "call_0", "type": "function", "function": function}]}
 
 
 def _failure_in(answer: JsonObject) -> object:

@@ -10,6 +10,7 @@ from mcp_notebook.masking import mask_json
 from mcp_notebook.models.cases import Case
 from mcp_notebook.models.completion import Completion, Usage
 from mcp_notebook.models.model_tools import ModelTools, restored_arguments
+from mcp_notebook.text.callbacks import is_true
 from mcp_notebook.text.values import Json, JsonObject, brief, identity
 
 Outcome: TypeAlias = Literal[
@@ -91,7 +92,7 @@ def _differences(case: Case, arguments: JsonObject) -> Iterator[str]:
                 yield f"{name}: expected {brief(mask_json(expected))}, got {got}"
             continue
         try:
-            if not expected(value):
+            if not is_true(expected(value)):
                 yield f"{name}: its function is false of {got}"
         except Exception as error:
             yield f"{name}: its function raised {type(error).__name__} on {got}: {error}"

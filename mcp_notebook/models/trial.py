@@ -13,7 +13,7 @@ from mcp_notebook.session.result import Result
 from mcp_notebook.text.phrases import counted
 from mcp_notebook.text.values import Json, JsonObject
 
-Ending: TypeAlias = Literal["answer", "no answer", "step limit"] | Shortfall
+Ending: TypeAlias = Literal["answer", "no answer", "step limit", "endpoint error"] | Shortfall
 
 
 class ModelCall(TypedDict):

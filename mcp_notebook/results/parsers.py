@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from mcp_notebook.errors import UsageError
+from mcp_notebook.text.callbacks import refuse_async
 from mcp_notebook.text.conversion import items_of
 from mcp_notebook.text.phrases import counted, either
 from mcp_notebook.text.values import Json
@@ -118,6 +119,7 @@ _CHOICES = either([*(f'"{name}"' for name in sorted(PARSERS)), "a function of th
 def check_parser(parser: object) -> None:
     if not (callable(parser) or (isinstance(parser, str) and parser in PARSERS)):
         raise UsageError(f"parse is {_CHOICES}, not {parser!r}.")
+    refuse_async(parser, "parse")
 
 
 def parse_text(text: str, parser: Parser) -> Parsed:

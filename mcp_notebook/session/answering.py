@@ -10,6 +10,7 @@ from mcp_notebook.catalog.arguments import prepare
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.client.request_context import Answer, CallHandler, Elicitation, Progress, RequestContext
 from mcp_notebook.errors import InvalidArguments, McpNotebookError, UsageError
+from mcp_notebook.text.callbacks import refuse_async
 from mcp_notebook.text.values import brief
 
 OnQuestion: TypeAlias = Callable[[Elicitation], Mapping[str, Any] | None]
@@ -19,6 +20,7 @@ OnQuestion: TypeAlias = Callable[[Elicitation], Mapping[str, Any] | None]
 def check_on_question(given: object) -> None:
     if not callable(given):
         raise UsageError(f"on_question is a function that takes the question, not {given!r}.")
+    refuse_async(given, "on_question")
 
 
 @contextmanager

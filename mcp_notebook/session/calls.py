@@ -21,6 +21,7 @@ from mcp_notebook.session.history import Call, History
 from mcp_notebook.session.result import Result
 from mcp_notebook.session.server import Server
 from mcp_notebook.snapshots.turns import Turn
+from mcp_notebook.text.callbacks import is_true
 from mcp_notebook.text.doors import by_door, option
 from mcp_notebook.text.names import camel
 from mcp_notebook.text.values import JsonObject
@@ -51,6 +52,8 @@ class CallOptions:
     hook: CallHook | None = None
     turn: Turn | None = None
     """Of a batch's row, so that a recording keeps its place and only its last try."""
+    is_forwarded: bool = False
+    """Whether an adapted tool makes the call, so that the handler knows it by that tool's number."""
 
 
 DEFAULT_OPTIONS = CallOptions()
@@ -71,7 +74,8 @@ async def call(
     logged = Call(server.name, server.number, "tool", tool.name, context.messages)
     logged.turn, logged.parse, logged.failed = options.turn or logged.turn, options.parse, options.failed
     with history.logging(logged, server.on_call):
-        handler.started(logged.number)
+        if not options.is_forwarded:
+            handler.started(logged.number)
         try:
             wire = arguments
             if not options.is_prepared:
@@ -80,6 +84,8 @@ async def call(
             logged.arguments_text = json.dumps(error.arguments)
             raise
         logged.arguments_text, logged.was_sent = json.dumps(wire), True
+        if forward := server.forwards.get(tool.name):
+            return await _kept(logged, forward.call(json.loads(logged.arguments_text), handler, options))
         raw, refusal = await _send(server, tool, logged, wire, context, options)
         read = partial(Result, raw, context.warnings, context.is_replayed, tool.output, options.parse)
         # The caller's own functions run on a thread, so that they hold up no connection.
@@ -93,6 +99,18 @@ async def call(
         if is_error(result) or (options.failed and await _has_failed(server, tool, result, options.failed)):
             raise _tool_error(server, tool, result, refusal) from refusal
         return result
+
+
+async def _kept(logged: Call, forwarded: Awaitable[Result]) -> Result:
+    """The original's outcome is the adapted tool's, as it is."""
+    try:
+        result = await forwarded
+    except ToolError as error:
+        if error.result is not None:
+            logged.keep(error.result, None)
+        raise
+    logged.keep(result, None)
+    return result
 
 
 def label_of(server: Server, tool: Tool) -> str:
@@ -136,7 +154,7 @@ async def _send(
 
 async def _has_failed(server: Server, tool: Tool, result: Result, failed: Callable[[Result], object]) -> bool:
     try:
-        return await asyncio.to_thread(lambda: bool(failed(result)))
+        return await asyncio.to_thread(lambda: is_true(failed(result)))
     except Exception as error:
         cause = f"failed= raised {type(error).__name__}: {error}"
         raise ToolError(

@@ -14,7 +14,7 @@ from typing import Literal
 
 from mcp_notebook.catalog.apps import AppCall
 from mcp_notebook.client import framing
-from mcp_notebook.client.request_context import Message
+from mcp_notebook.client.request_context import Message, TaskWatch
 from mcp_notebook.errors import McpNotebookError
 from mcp_notebook.masking import mask_json
 from mcp_notebook.results.parsers import Parser
@@ -56,6 +56,7 @@ class Call:
     turn: Turn = field(default_factory=next_turn)
     answers: Sequence[JsonObject] = ()
     """To the questions that the server asked on the way."""
+    task: TaskWatch | None = None
     parse: Parser | None = None
     failed: Callable[[Result], object] | None = None
     _answer_text: str | None = None
@@ -98,7 +99,8 @@ class Call:
     def recorded(self) -> RecordedCall:
         """As it happened. Whoever stores or shows it masks it."""
         arguments = json.loads(self.arguments_text)
-        asked = RecordedCall(self.name, arguments, kind=self.kind, answers=tuple(self.answers))
+        task = self.task.id if self.task else None
+        asked = RecordedCall(self.name, arguments, kind=self.kind, answers=tuple(self.answers), task=task)
         if (raw := self._raw()) is None:
             error = {"kind": self.outcome, "message": self.error or ""}
             return replace(asked, error=error)

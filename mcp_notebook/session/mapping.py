@@ -136,13 +136,18 @@ class Run:
             outcome = await self._settle(server, handler, *self._waiting.popleft())
             self.finished += 1
             self._failures += not isinstance(outcome, Result)
-            is_unreached = isinstance(outcome, ConnectError) and server.connection.state != "connected"
+            source = self._answering(server)
+            is_unreached = isinstance(outcome, ConnectError) and source.connection.state != "connected"
             self._unreached = self._unreached + 1 if is_unreached else 0
             if self._unreached >= MOST_UNREACHED:
-                self._why_unsent = f"{MOST_UNREACHED} rows before it could not reach {server.name}"
+                self._why_unsent = f"{MOST_UNREACHED} rows before it could not reach {source.name}"
                 self._waiting.clear()
-            if server.connection.is_replay or is_unreached:
+            if source.connection.is_replay or is_unreached:
                 await asyncio.sleep(0)  # such a call never waits, and other work needs the loop too
+
+    def _answering(self, server: Server) -> Server:
+        """For an adapted tool, the server of its original."""
+        return [server, *(source for _, source in self._session.origins(server, self._tool.name))][-1]
 
     async def _settle(
         self, server: Server, handler: CallHandler, at: int, arguments: JsonObject
@@ -160,7 +165,11 @@ class Run:
             with self._lock:
                 self._outcomes[at] = outcome
                 self._in_flight.discard(at)
-            if isinstance(outcome, Result) or server.connection.is_replay or not self._pace.retries:
+            if (
+                isinstance(outcome, Result)
+                or not self._pace.retries
+                or self._answering(server).connection.is_replay
+            ):
                 break
             if outcome.retry_after is not None and outcome.retry_after <= LONGEST_RETRY_AFTER:
                 # A rate limit is for the whole server, so every lane waits.

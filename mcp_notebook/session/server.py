@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 from mcp_notebook import masking
 from mcp_notebook.catalog.catalog import Catalog
@@ -30,6 +30,7 @@ from mcp_notebook.session.throttle import Throttle
 from mcp_notebook.snapshots.calls import RecordedCall
 from mcp_notebook.snapshots.recorder import Recorder
 from mcp_notebook.snapshots.replay import RETESTED, RecordedAnswers, SavedConnection
+from mcp_notebook.snapshots.resuming import resumed_result
 from mcp_notebook.sources.configs.variables import read_env_file
 from mcp_notebook.text.values import Json, JsonObject
 
@@ -40,6 +41,19 @@ _LISTS = {
     "prompts": ("prompts", "prompts/list"),
     "skills": (skills.EXTENSION, "skills/list"),
 }
+
+
+class Forward(Protocol):
+    """An adapted tool's way to its original."""
+
+    origin: tuple[str, str]
+    """The original's server and name."""
+
+    def require_unchanged(self) -> None:
+        """Raise if the original is no longer what was adapted."""
+
+    async def call(self, arguments: JsonObject, handler: CallHandler, options: Any) -> Result:
+        """Call the original under the caller's own `CallOptions`."""
 
 
 class Server:
@@ -63,6 +77,8 @@ class Server:
         """How often it has said that its resources or prompts changed."""
         self._history = history or History()
         self.recorder: Recorder | None = None
+        self.forwards: dict[str, Forward] = {}
+        """Its adapted tools that another tool answers, by name."""
 
     @property
     def catalog(self) -> Catalog:
@@ -74,6 +90,10 @@ class Server:
     def edited_code(self) -> list[Path]:
         """Of its scripts, their imports, or the file that it is read from, those changed since it started."""
         return [file for file, digest in self._started_with.items() if _digest(file) != digest]
+
+    def files(self) -> list[Path]:
+        """Every file that connecting reads or writes, with what its scripts import."""
+        return [*self.settings.all_files(), *self._started_with]
 
     def _digests(self) -> dict[Path, bytes | None]:
         files = self.settings.files()
@@ -161,18 +181,26 @@ class Server:
         on_question: OnQuestion | None = None,
     ) -> JsonObject:
         """Make the request of a logged call."""
-        call.answers, context.is_replayed = context.answers, self.connection.is_replay
+        call.answers, call.task = context.answers, context.task
+        context.is_replayed = self.connection.is_replay
         on_question, retested = on_question or self.on_question, RETESTED.get()
         if retested and retested.answers:
             context.handler, on_question = RecordedAnswers(retested), None
         if self.recorder and not retested:
             request = RecordedCall(call.name, json.loads(call.arguments_text), kind=call.kind)
             if (resumed := self.recorder.begin(request, call.turn)) is not None:
-                context.is_replayed = True
                 self._throttles[call.name].give_back()
-                return resumed
+                return resumed_result(resumed, context)
         with answered_by(on_question, context):
             return await self.connection.request(method, params, context)
+
+    async def follow_task(self, task_id: str, context: RequestContext) -> JsonObject:
+        """The result of a task that was started earlier."""
+        if self.recorder and (resumed := self.recorder.resumed_tasks.get(task_id)):
+            return resumed_result(resumed, context)
+        context.is_replayed = self.connection.is_replay
+        with answered_by(self.on_question, context):
+            return await self.connection.request("tasks/get", {"taskId": task_id}, context)
 
     def on_call(self, call: Call) -> None:
         """Given each tool call, resource read and prompt get as it ends."""

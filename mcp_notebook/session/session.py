@@ -28,7 +28,7 @@ from mcp_notebook.session.history import Call, History
 from mcp_notebook.session.progress import Stopwatch
 from mcp_notebook.session.recording import Recordings, tools_of
 from mcp_notebook.session.result import Result
-from mcp_notebook.session.server import Server
+from mcp_notebook.session.server import Forward, Server
 from mcp_notebook.session.settings import McpNotebook
 from mcp_notebook.snapshots.calls import RecordedCall
 from mcp_notebook.snapshots.replay import SavedConnection
@@ -229,6 +229,12 @@ class Session:
     ) -> Result:
         proceed = partial(calls.call, self.history, server, tool, arguments, handler, options)
         return await (options.hook(server, tool, arguments, handler, proceed) if options.hook else proceed())
+
+    def origins(self, server: Server, tool: str) -> Iterator[tuple[Forward, Server]]:
+        """Each step from an adapted tool to the server that answers it, as far as those are connected."""
+        while (forward := server.forwards.get(tool)) and (source := self.servers.get(forward.origin[0])):
+            yield forward, source
+            server, tool = source, forward.origin[1]
 
     def recorded_calls(self, server: Server) -> list[RecordedCall]:
         """The calls that a snapshot of this server would replay."""

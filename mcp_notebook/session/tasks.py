@@ -19,7 +19,6 @@ from mcp_notebook.errors import CallTimeout, ToolError
 from mcp_notebook.masking import printable
 from mcp_notebook.results.dataframe import warn
 from mcp_notebook.results.reply import Data, Keys, Value, is_error
-from mcp_notebook.session.answering import answered_by
 from mcp_notebook.session.result import Result
 from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import Session
@@ -118,10 +117,9 @@ def picked_up(session: Session, server: Server, task_id: str) -> Task:
 
     async def follow(handler: CallHandler, watch: TaskWatch) -> Result:
         context = RequestContext(NO_DEADLINE, handler, task=watch)
-        with answered_by(server.on_question, context):
-            result: Result = Result(
-                await server.connection.request("tasks/get", {"taskId": task_id}, context)
-            )
+        result: Result = Result(
+            await server.follow_task(task_id, context), context.warnings, context.is_replayed
+        )
         if is_error(result):
             raise ToolError(f"The task failed: {reason_of(result)}", result)
         return result

@@ -5,12 +5,13 @@ import contextlib
 import hashlib
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from mcp_notebook import masking
 from mcp_notebook.snapshots import non_finite
+from mcp_notebook.snapshots.digests import digests_of
 from mcp_notebook.text.values import Json, JsonObject, canonical, kind_of
 
 CallKind: TypeAlias = Literal["tool", "resource", "prompt"]
@@ -40,6 +41,10 @@ class RecordedCall:
     """Whether its caller took the result for a failure, even if the server did not say so."""
     repeat: int | None = field(default=None, compare=False)
     """Which of the equal calls this is. `None` means the next one."""
+    task: str | None = field(default=None, compare=False)
+    """The id of the task, if it was started as one."""
+    digests: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """Of the secret behind each placeholder, by its label."""
 
     @classmethod
     def of_request(cls, method: str, params: JsonObject) -> "RecordedCall":
@@ -62,7 +67,13 @@ class RecordedCall:
         answers, repeat = entry.get("answers", []), entry.get("repeat")
         has_sound_answers = isinstance(answers, list) and all(isinstance(each, dict) for each in answers)
         has_sound_repeat = repeat is None or (kind_of(repeat) == "integer" and repeat > 0)
-        if kind is None or not (has_sound_answers and has_sound_repeat):
+        task, digests = entry.get("task"), entry.get("secretDigests", {})
+        has_sound_digests = isinstance(digests, dict) and all(
+            isinstance(each, str) for each in digests.values()
+        )
+        if kind is None or not all(
+            (has_sound_answers, has_sound_repeat, has_sound_digests, isinstance(task, str | None))
+        ):
             return None
         non_finite.put_back(entry.get("result"), entry.get("nonFinite"))
         return cls(
@@ -74,6 +85,8 @@ class RecordedCall:
             tuple(answers),
             is_rejected=entry.get("rejected") is True,
             repeat=repeat and int(repeat),
+            task=task,
+            digests=digests,
         )
 
     def as_json(self) -> JsonObject:
@@ -82,6 +95,8 @@ class RecordedCall:
             "answers": list(self.answers),
             "rejected": self.is_rejected and not self._says_it_failed,
             "nonFinite": non_finite.find(self.result),
+            "task": self.task,
+            "secretDigests": dict(self.digests),
         }
         return {
             self.kind: self.name,
@@ -119,11 +134,16 @@ class RecordedCall:
     def masked(self) -> "RecordedCall":
         """As a file holds it, with a placeholder for each secret. A tool's name stays as it is."""
         for_file = masking.current().for_file
+        plain = [self.name, self.arguments, _with_secrets_decoded(self.result)]
+        name = for_file(self.name) if self.kind == "resource" else self.name
+        arguments, result = map(for_file, plain[1:])
         return replace(
             self,
-            name=for_file(self.name) if self.kind == "resource" else self.name,
-            arguments=for_file(self.arguments),
-            result=for_file(_with_secrets_decoded(self.result)),
+            name=name,
+            arguments=arguments,
+            result=result,
+            task=for_file(self.task),
+            digests={**self.digests, **digests_of(plain, [name, arguments, result])},
             error=for_file(self.error),
             answers=tuple(for_file(_without_passwords(answer)) for answer in self.answers),
         )

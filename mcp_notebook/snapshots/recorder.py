@@ -13,10 +13,10 @@ from mcp_notebook import masking
 from mcp_notebook.errors import McpNotebookError, UsageError
 from mcp_notebook.snapshots.calls import RecordedCall, Slot
 from mcp_notebook.snapshots.recording_file import Calls, RecordingFile
+from mcp_notebook.snapshots.resuming import Resumable
 from mcp_notebook.snapshots.snapshot import Snapshot
 from mcp_notebook.snapshots.turns import Turn
 from mcp_notebook.text.phrases import counted
-from mcp_notebook.text.values import JsonObject
 
 
 @dataclass(slots=True)
@@ -66,7 +66,9 @@ class Recorder:
         self._tell = tell
         self._series: dict[bytes, _Series] = {}
         self._tickets: dict[Turn, _Ticket] = {}
-        self._to_resume: Calls = {}
+        self._to_resume: Resumable | None = None
+        self.resumed_tasks: dict[str, RecordedCall] = {}
+        """By id. The server may know nothing of these."""
         self._of_earlier_runs: set[Slot] = set()
         """What the present code answered in this connection's earlier runs."""
         self._of_old_code: set[Slot] = set()
@@ -92,7 +94,7 @@ class Recorder:
             self._of_old_code |= self._of_earlier_runs
             self._of_earlier_runs = set()
         self._series, self._tickets = {}, {turn: t for turn, t in self._tickets.items() if t.is_running}
-        self._to_resume = {slot: call for slot, call in calls.items() if resume and not call.has_failed}
+        self._to_resume = Resumable(calls, offered.tools) if resume else None
         if earlier.warning:
             self._tell(f"Warning: {earlier.warning}")
 
@@ -109,18 +111,20 @@ class Recorder:
             with self._warning_of("The server's changes were not recorded"):
                 self._file.rewrite()
 
-    def begin(self, request: RecordedCall, turn: Turn) -> JsonObject | None:
-        """Give a call its place. When resuming, returns the result that is already there."""
+    def begin(self, request: RecordedCall, turn: Turn) -> RecordedCall | None:
+        """Give a call its place. When resuming, returns the call that is already there."""
         if self._file.is_deleted:  # which starts afresh
-            self._series, self._to_resume = {}, {}
+            self._series, self._to_resume = {}, None
             with self._warning_of("The recording was not started afresh"):
                 self._file.rewrite()
         series = self._series.setdefault(request.key, _Series(request))
         ticket = self._tickets[turn] = self._tickets.get(turn) or series.take(turn)
         # Taken out, so that a row whose result is rejected goes to the server at its next try.
-        earlier = self._to_resume.pop(ticket.slot, None) if self._to_resume else None
+        earlier = self._to_resume.take(request, ticket.repeat) if self._to_resume else None
         ticket.is_running, ticket.is_resumed = True, earlier is not None
-        return None if earlier is None else dict(masking.current().restore(earlier.result))
+        if earlier and earlier.task:
+            self.resumed_tasks[earlier.task] = earlier
+        return earlier
 
     def end(self, turn: Turn, call: RecordedCall | None, *, was_sent: bool) -> None:
         """`call` is `None` if it was interrupted."""
@@ -129,6 +133,7 @@ class Recorder:
         ticket.is_running, ticket.is_answered = False, ticket.is_resumed
         if call is None or ticket.is_resumed:
             return
+        self.resumed_tasks.pop(call.task or "", None)  # the server has used the id again
         if call.error and not was_sent:  # the real message names the server's URL or command
             call = replace(call, error=call.error | {"message": "The server did not take the call."})
         with self._warning_of(f"{call.label} was not recorded, nor are later calls until this is fixed"):

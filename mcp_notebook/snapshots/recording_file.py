@@ -38,7 +38,7 @@ class _Answer(NamedTuple):
 
     @classmethod
     def of(cls, call: RecordedCall) -> "_Answer":
-        text = json.dumps([call.result, call.error, call.answers], sort_keys=True)
+        text = json.dumps([call.result, call.error, call.answers, call.task, call.digests], sort_keys=True)
         return cls(hashlib.sha256(text.encode()).digest(), call.has_failed)
 
 

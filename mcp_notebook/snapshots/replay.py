@@ -69,6 +69,16 @@ class SavedConnection(Connection):
     async def request(self, method: str, params: JsonObject, context: RequestContext) -> JsonObject:
         if kind := _LIST_OF_METHOD.get(method):
             return _copy({kind: self.snapshot.listings.get(kind, [])})
+        call = self._task(params["taskId"]) if method == "tasks/get" else self._call(method, params)
+        replay_task(call, context)
+        if call.result is not None:
+            return _copy(call.result)
+        error = call.error or {}
+        raise _RECORDED_ERRORS.get(error["kind"], ConnectError)(
+            f"{error['message']}\n(Replayed from a snapshot.)"
+        )
+
+    def _call(self, method: str, params: JsonObject) -> RecordedCall:
         if method not in KIND_OF_METHOD:
             raise ConnectError(f"{self.name} is a file, which cannot answer {method}.")
         self._index = self._index.up_to_date()
@@ -76,13 +86,13 @@ class SavedConnection(Connection):
         if (series := self._index.find(asked)) is None:
             advice = f"Connect the real server with {option('record', 'FILE')}, to make and record this call."
             raise ConnectError(f"{self._why_not(asked)}\n{advice}")
-        call = series.take()
-        if call.result is not None:
-            return _copy(call.result)
-        error = call.error or {}
-        raise _RECORDED_ERRORS.get(error["kind"], ConnectError)(
-            f"{error['message']}\n(Replayed from a snapshot.)"
-        )
+        return series.take()
+
+    def _task(self, task_id: str) -> RecordedCall:
+        for call in reversed(self.snapshot.calls):
+            if call.task == task_id:
+                return call
+        raise ConnectError(f"{self.name} is a file, and has no recording of the task {brief(task_id)}.")
 
     async def close(self) -> None:
         self._state = "disconnected"
@@ -99,6 +109,11 @@ class SavedConnection(Connection):
         if is_known and places:
             told += f"\nIt differs in {', '.join(places[:5])}{', …' if places[5:] else ''}."
         return told
+
+
+def replay_task(call: RecordedCall, context: RequestContext) -> None:
+    if context.task:
+        context.task.id = call.task
 
 
 @contextmanager
@@ -154,9 +169,7 @@ class _Index:
     def __init__(self, tools: Sequence[Json], series: list[_Series]) -> None:
         self._version = masking.current().version
         self._listed, self._series = tools, series
-        named = (tool for tool in reversed(tools) if isinstance(tool, dict))
-        self._definitions = {tool["name"]: tool for tool in named if isinstance(tool.get("name"), str)}
-        self._tools: dict[str, Tool] = {}
+        self._defaults = Defaults(tools)
         self._exact = {each.request.key: each for each in series}
 
     def up_to_date(self) -> "_Index":
@@ -166,7 +179,7 @@ class _Index:
         """The call as it was spelt, or else one that means the same."""
         if exact := self._exact.get(asked.key):
             return exact
-        meant = self._meaning(asked)
+        meant = self._defaults.left_out(asked)
         alike = self._by_loose_key.get(_loose_key(meant), {})
         if meant.key in alike:
             return self._series[alike[meant.key]]
@@ -177,14 +190,14 @@ class _Index:
 
     def nearest(self, asked: RecordedCall) -> tuple[RecordedCall, list[str]]:
         """A recorded request, and the places in which its arguments differ."""
-        meant = self._meaning(asked)
+        meant = self._defaults.left_out(asked)
         at = self._nearest.index_of_nearest(meant)
         places = [each.where for each in differences(self._meanings[at].arguments, meant.arguments)]
         return self._series[at].request, places
 
     @cached_property
     def _meanings(self) -> list[RecordedCall]:
-        return [self._meaning(each.request) for each in self._series]
+        return [self._defaults.left_out(each.request) for each in self._series]
 
     @cached_property
     def _by_loose_key(self) -> dict[str, dict[bytes, int]]:
@@ -197,7 +210,16 @@ class _Index:
     def _nearest(self) -> NearestCalls:
         return NearestCalls(self._meanings)
 
-    def _meaning(self, request: RecordedCall) -> RecordedCall:
+
+class Defaults:
+    """Those of the tools' parameters."""
+
+    def __init__(self, tools: Sequence[Json]) -> None:
+        named = (tool for tool in reversed(tools) if isinstance(tool, dict))
+        self._definitions = {tool["name"]: tool for tool in named if isinstance(tool.get("name"), str)}
+        self._tools: dict[str, Tool] = {}
+
+    def left_out(self, request: RecordedCall) -> RecordedCall:
         """The request without the arguments that equal their default."""
         arguments = same_numbers(request.arguments)
         if request.kind == "tool" and request.name in self._definitions:

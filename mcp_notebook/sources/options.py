@@ -17,6 +17,7 @@ from mcp_notebook.client.request_context import Elicitation
 from mcp_notebook.client.settings import EnvFile, ServerSettings
 from mcp_notebook.errors import UsageError
 from mcp_notebook.sources.configs.variables import from_environment, read_env_file
+from mcp_notebook.text.callbacks import refuse_async
 from mcp_notebook.text.doors import option
 
 AnyPath: TypeAlias = str | os.PathLike[str]
@@ -135,6 +136,7 @@ class ConnectOptions:
     def url(self, address: str) -> Url:
         others = self._given(("transport", *_FOR_SIGNING_IN)) | self._trust()
         if callable(self.headers):
+            refuse_async(self.headers, "headers")
             return Url(address, fresh_headers=self.headers, **others)
         headers = {name: value.strip() for name, value in _texts(self.headers, "header").items()}
         return Url(address, headers, **others)

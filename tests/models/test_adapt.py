@@ -2,7 +2,24 @@ import json
 
 import pytest
 
-from mcp_notebook import InvalidArguments, McpNotebookError, ToolError, connect, model_tools, tool, tools
+from mcp_notebook import (
+    CallTimeout,
+    ConnectError,
+    InvalidArguments,
+    McpNotebookError,
+    ToolError,
+    check,
+    connect,
+    disconnect,
+    evaluate,
+    model_tools,
+    servers,
+    tool,
+    tools,
+)
+from mcp_notebook.errors import UnknownName, UsageError
+from tests.support.endpoints import in_turn
+from tests.support.shop_server import write_shop
 from tests.support.tools import INTEGER, STRING, obj
 
 
@@ -110,8 +127,7 @@ def test_what_breaks_the_protocol_is_named_and_spoils_no_other_tool(tmp_path):
     adapted = tools.s.t.adapt()
     with pytest.raises(McpNotebookError, match=r"annotations\.readOnlyHint"):
         tools.s.odd.adapt()
-    with pytest.raises(ToolError, match=r"s\.t ran, but its result breaks the protocol at content\.0"):
-        adapted()
+    assert (adapted().content, adapted().replayed) == ([{"type": "hologram"}], True)
 
 
 def test_it_never_takes_the_place_of_another_tool(github):
@@ -137,3 +153,53 @@ def test_a_change_that_cannot_work_is_refused(github, changes, message):
     with pytest.raises(McpNotebookError, match=message):
         github.createIssue.adapt(**changes)
     assert list(tools) == ["github"]
+
+
+def test_a_replaced_version_never_sends_what_a_later_one_fixed():
+    original = echo(obj(owner=STRING))
+    first = original.adapt(fixed={"owner": "alice"})
+    built_on_it = first.adapt(name="other")
+    original.adapt(fixed={"owner": "alice"}, description="Reworded.")
+    assert first() == {"owner": "alice"}
+    second = original.adapt(fixed={"owner": "bob"})
+    for outdated in (first, built_on_it):
+        with pytest.raises(UnknownName, match=r"was replaced|has changed"):
+            outdated()
+    assert second() == tools.local.echo() == {"owner": "bob"}
+
+
+def test_a_notebooks_own_tool_can_be_adapted_in_its_place():
+    adapted = echo(obj(a=STRING, b=STRING)).adapt(server="theirs", fixed={"a": "x"})
+    assert adapted.adapt(server="theirs", fixed={"b": "y"})() == {"a": "x", "b": "y"}
+
+
+def test_the_callers_time_out_governs_the_original_whose_error_comes_back():
+    connect("github", demo=True, timeout=5)
+    slow = tools.github.rebuildIndex.options(timeout=0.01).adapt(fixed={"seconds": 0.6})
+    with pytest.raises(CallTimeout):
+        slow()
+    assert slow.options(timeout=30)().text == slow.start().result(30).text == "Indexed 3 issues."
+
+
+def test_replay_comes_through_with_its_misses(tmp_path):
+    connect("github", demo=True, record=tmp_path / "run.json")
+    adapted = tools.github.getIssue.adapt()
+    adapted(issue_number=1)
+    disconnect("github")
+    connect("github", tmp_path / "run.json")
+    assert adapted(issue_number=1).replayed
+    with pytest.raises(ConnectError, match="no recording"):
+        adapted(issue_number=2)
+
+
+def test_an_edit_of_the_original_is_never_passed_over(tmp_path):
+    connect("shop", write_shop(tmp_path / "shop.py"))
+    adapted = tools.shop.price.adapt()
+    write_shop(tmp_path / "shop.py", {"count: int = 1": "count: int = 1, amount: int = 0"})
+    with in_turn() as model, pytest.raises(UsageError, match=r"shop\.py was edited"):
+        evaluate([{"prompt": "Hi.", "tool": None}], "local", base_url=model.url)
+    servers["shop"].reload()
+    for use in (lambda: check("local"), lambda: adapted.schema, lambda: adapted(item="hat")):
+        with pytest.raises(UnknownName, match=r"shop\.price has changed since it was adapted"):
+            use()
+    assert "amount" in tools.shop.price.adapt().schema["properties"]

@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 import yaml
 
-from mcp_notebook import McpNotebookError, evaluate, log
-from tests.support.endpoints import by_prompt, calls, completion, endpoint, says
+from mcp_notebook import McpNotebookError, connect, evaluate, log, servers
+from mcp_notebook.errors import UsageError
+from tests.support.endpoints import by_prompt, calls, completion, endpoint, in_turn, says
 from tests.support.tools import ROOT, cli
 
 GET = "github__get_issue"
@@ -183,3 +184,63 @@ def test_the_benchmark_measures_its_cases_before_and_after_one_change(capsys):
     assert "From 100% to 100%: of 24 cases" in capsys.readouterr().out
     before, after = model.requests[0]["tools"], model.requests[-1]["tools"]
     assert [new["function"]["name"] for new in after if new not in before] == ["tracker__list_issues"]
+
+
+def refusal_of(cases, *selectors):
+    with in_turn() as model, pytest.raises(UsageError) as refused:
+        evaluate(cases, *selectors, base_url=model.url)
+    assert model.requests == []
+    return str(refused.value)
+
+
+@pytest.mark.parametrize("key", ["expected_arguments", "expectedArgs", "tool_input", "ARGUMENTS", "expected"])
+def test_arguments_under_another_key_are_refused(github, key):
+    case = {"prompt": "Show 2.", "tool": "get_issue", key: {"issue_number": 2}}
+    for cases in ([case], pd.DataFrame([*PAIR, case]), pd.json_normalize([case])):
+        assert key in refusal_of(cases)
+    assert "max_level=0" in refusal_of(pd.json_normalize(PAIR))
+
+
+def test_notes_beside_the_arguments_are_no_obstacle(github):
+    cases = [case | {"expected": "A note.", "input_tokens": 7} for case in PAIR]
+    with by_prompt(RIGHT_THEN_WRONG) as model:
+        assert evaluate(pd.DataFrame(cases), base_url=model.url).accuracy == 0.5
+
+
+def test_what_could_not_be_judged_is_refused(github, tmp_path):
+    (tmp_path / "cases.csv").write_text("prompt,tool\nShow 2.\n")
+    assert "fewer cells" in refusal_of(tmp_path / "cases.csv")
+    app = {"name": "t", "inputSchema": {"type": "object"}, "_meta": {"ui": {"visibility": ["app"]}}}
+    (tmp_path / "app.json").write_text(json.dumps({"tools": [app]}))
+    connect("app", tmp_path / "app.json")
+    assert "offered no tool" in refusal_of(PAIR[1:], "app")
+
+
+def test_an_announced_call_is_never_taken_for_no_call(github):
+    older = completion({"function_call": {"name": GET, "arguments": '{"issue_number": 2}'}}, "function_call")
+    with in_turn(older, older, says("", finish_reason="tool_calls")) as model:
+        report = evaluate([*PAIR, PAIR[1]], base_url=model.url, concurrency=1)
+    assert list(report.to_frame()["outcome"]) == ["passed", "unwanted call", "endpoint error"]
+
+
+def test_an_async_function_is_refused_wherever_it_would_not_be_awaited(github):
+    async def is_right(_):
+        return False
+
+    assert "async" in refusal_of([PAIR[0] | {"arguments": {"issue_number": is_right}}])
+    for option in ("failed", "parse", "on_question"):
+        with pytest.raises(UsageError, match=f"{option} is never awaited"):
+            github.getIssue.options(**{option: is_right})
+    with pytest.raises(UsageError, match="async"):
+        servers["github"].resources.subscribe("demo://issues/1", is_right)
+    wrapped = PAIR[0] | {"arguments": {"issue_number": lambda number: is_right(number + 1)}}
+    with by_prompt(RIGHT_THEN_WRONG) as model:
+        assert evaluate([wrapped], base_url=model.url).accuracy == 0
+
+
+def test_the_output_never_replaces_the_cases(tmp_path):
+    (file := tmp_path / "cases.yaml").write_text(text := yaml.safe_dump(PAIR))
+    with in_turn() as model:
+        done = cli("eval", file, "--demo", "--base-url", model.url, "-o", tmp_path / "." / file.name)
+    assert "a file that this command reads" in done.stderr
+    assert (done.returncode, model.requests, file.read_text()) == (2, [], text)

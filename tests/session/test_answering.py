@@ -58,6 +58,12 @@ def test_an_answer_that_does_not_fit_is_never_sent(asker, answer, error, cause):
     assert not raised.value.did_not_run
 
 
+def test_an_adapted_tools_caller_answers_the_originals_questions(asker):
+    connect("s", asker.source)
+    adapted = tools.s.echo.adapt().options(on_question=lambda _: {"due_date": "2027-01-02"})
+    assert adapted()["action"] == "accept"
+
+
 def test_a_password_in_an_answer_is_masked(asker):
     connect("s", asker.source, on_question=lambda _: {"due_date": "2027-01-02", "password": "open-sesame-42"})
     assert "sesame" not in repr(tools.s.echo()) + repr(log(messages=True))
