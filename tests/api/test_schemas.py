@@ -210,6 +210,46 @@ def test_what_json_cannot_hold_is_said_and_the_rest_is_kept(member, said, capsys
     assert schema["properties"]["name"] == STRING
 
 
+@pytest.mark.parametrize(
+    "member",
+    [
+        "Readonly<string[]>",
+        "Readonly<[number, number]>",
+        "ReturnType<typeof f>",
+        "Omit<{ k: 'a'; x: 1; z: 1 } | { k: 'b'; y: 1; z: 1 }, 'z'>",
+        "typeof o",
+        "{ a: string } & { a: 'x' | 1 }",
+        "Record<string, Readonly<string[]>>[]",
+    ],
+)
+def test_a_type_that_the_generator_misreads_gets_a_warning(member, capsys):
+    typescript(
+        f"function f() {{ return {{ a: 1 }} }}; const o = {{ a: 1 }}\ninterface A {{\n  m: {member};\n}}"
+    )
+    warning = capsys.readouterr().err
+    assert ("line 3" in warning, warning.count("is misread")) == (True, 1)
+
+
+def test_computed_types_that_are_read_right_get_no_warning(capsys):
+    typescript("""
+        enum Size { S = "s", L = 2 }
+        class Owner { name = "a"; private pin = 1; static count = 0; constructor(public age: number) {} }
+        interface Pet { name: string; size?: Size; tags: readonly string[]; friends: Pet[]; good: boolean }
+        const sizes = ["s", "m"] as const;
+        export interface A {
+          some: Partial<Pick<Pet, "name" | "size">> & { at: [number, string?, ...boolean[]] };
+          rest: Omit<Pet, "tags"> | Owner | null;
+          loose: "a" | string;
+          size: (typeof sizes)[number];
+          more: Record<string, unknown>;
+          id: string & { brand: "id" };
+          none?: never;
+          /** @asType integer */
+          count: string;
+        }""")
+    assert capsys.readouterr().err == ""
+
+
 def test_a_template_literal_with_few_values_is_exact(capsys):
     assert typescript('type A = `a${"b" | "c"}`')["enum"] == ["ab", "ac"]
     assert capsys.readouterr().err == ""

@@ -9,6 +9,7 @@ export interface Issue {
 }
 
 const LEFT_OUT = "so the schema leaves it out";
+const MISREAD = "is misread by the generator, so its schema is wrong. Write the type out in full";
 const FORMATS: Record<string, string> = { Date: "date-time", RegExp: "regex", URL: "uri" };
 const ARRAYS = ["Array", "ReadonlyArray"];
 const TEXT_PATTERNS = ts.TypeFlags.TemplateLiteral | ts.TypeFlags.StringMapping;
@@ -46,6 +47,15 @@ export class BeyondJson implements SubNodeParser {
   /** As in `JSON.stringify`. A required `never` would leave the whole object with no value. */
   createType(): UndefinedType {
     return new UndefinedType();
+  }
+
+  /** Leaves out a node that is, or is part of, one that has its warning. */
+  addMisread(nodes: ts.Node[]) {
+    const explained = [...this.#found.keys()];
+    for (const node of nodes) {
+      if (explained.some(({ pos, end }) => pos <= node.pos && node.end <= end)) continue;
+      this.#found.set(node, MISREAD);
+    }
   }
 
   warnings(): Issue[] {

@@ -9,6 +9,7 @@ import { SchemaGenerator } from "ts-json-schema-generator/dist/src/SchemaGenerat
 import ts from "typescript";
 import { BeyondJson, type Issue } from "./beyond_json.ts";
 import { diagnose, parse, programOf } from "./check.ts";
+import { Misreadings } from "./misreadings.ts";
 
 type Declaration =
   | ts.InterfaceDeclaration
@@ -50,11 +51,14 @@ export function toSchema({ text, name, withJsDoc }: Job): Outcome {
   }
   const jsDoc = withJsDoc ? "extended" : "none";
   const config = { ...DEFAULT_CONFIG, jsDoc, topRef: false, sortProps: false } as const;
-  const beyondJson = new BeyondJson(program.getTypeChecker(), file);
+  const checker = program.getTypeChecker();
+  const beyondJson = new BeyondJson(checker, file);
   const parser = createParser(program, config, (chain) => chain.addNodeParser(beyondJson));
   const generator = new SchemaGenerator(program, parser, createFormatter(config), config);
   try {
     const schema = declaredOnce(generator.createSchemaFromNodes([root]), root.name.text);
+    const type = checker.getTypeAtLocation(root);
+    beyondJson.addMisread(new Misreadings(checker, schema).find(type, schema, root));
     return { name: root.name.text, schema, warnings: beyondJson.warnings().map(asWritten) };
   } catch (error) {
     if (!(error instanceof BaseError)) throw error;
