@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import TypeAlias
+from typing import Any, TypeAlias
 from urllib.parse import unquote, unquote_plus
 
 from mcp_notebook.masking.randomness import random_parts
@@ -12,8 +12,15 @@ from mcp_notebook.masking.randomness import random_parts
 Named: TypeAlias = tuple[str, str]
 """A name, and the secret that was given under it."""
 
+
+class Digits(str):
+    """A secret that was given as a number."""
+
+
 SHORTEST_SECRET = 6
 _SHORTEST_WORD_OR_NUMBER = 8
+_SMALLEST_NUMBER: int = 10 ** (_SHORTEST_WORD_OR_NUMBER - 1)
+_LARGEST_NUMBER = 10**300
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 # These may end a longer word, as in PGPASSWORD.
@@ -88,6 +95,11 @@ def is_long_enough(secret: str) -> bool:
     return len(secret) >= (_SHORTEST_WORD_OR_NUMBER if is_simple else SHORTEST_SECRET)
 
 
+def is_long_number(value: Any) -> bool:
+    """Whether it is a whole number with enough digits for a secret."""
+    return type(value) in (int, float) and _SMALLEST_NUMBER <= value < _LARGEST_NUMBER and value % 1 == 0
+
+
 def secrets_in_value(name: str, value: str) -> Iterator[Named]:
     """All of a named value, or what a URL, a connection string or JSON holds."""
     if is_sensitive(name):
@@ -118,7 +130,9 @@ def secrets_in_arguments(arguments: object) -> Iterator[Named]:
         if isinstance(value, list):
             waiting += value
         for name, item in value.items() if isinstance(value, dict) else ():
-            if not isinstance(item, str):
+            if is_long_number(item) and names_a_credential(name):
+                yield name, Digits(int(item))
+            elif not isinstance(item, str):
                 waiting.append(item)
             elif names_a_credential(name) and (name.lower() != "token" or random_parts(item)):
                 yield from secrets_in_value(name, item)

@@ -9,10 +9,10 @@ from typing import Any
 from urllib.parse import quote
 
 from mcp_notebook.masking.finder import Finder, Found, Reading
-from mcp_notebook.masking.json_strings import replace_strings, strings_in
+from mcp_notebook.masking.json_strings import replace_strings, strings_in, with_numbers
 from mcp_notebook.masking.placeholders import MASK, label_for, placeholder, placeholders_in, with_placeholders
 from mcp_notebook.masking.randomness import random_parts
-from mcp_notebook.masking.recognising import SHORTEST_SECRET, Named, is_long_enough
+from mcp_notebook.masking.recognising import SHORTEST_SECRET, Digits, Named, is_long_enough
 
 _BATCH = 200
 _NAME = re.compile(r"[\w ./-]+")
@@ -86,6 +86,8 @@ class Redactor:
         """For each secret, what its placeholder holds. Replaced, never changed."""
         self._spellings: dict[str, str] = {}
         self._random: dict[str, str] = {}
+        self._numbers: set[str] = set()
+        """The secrets that were given as numbers."""
         self._in_names: frozenset[str] = frozenset()
         self._names: frozenset[str] = frozenset()
         self._rebuild()
@@ -101,6 +103,7 @@ class Redactor:
     def learn(self, secrets: Iterable[Named]) -> list[str]:
         """Hide each from now on: as it is, line by line, and as a URL spells it. Returns those kept."""
         found = [(name, secret) for name, secret in secrets if is_long_enough(secret)]
+        self._numbers.update([secret for _, secret in found if isinstance(secret, Digits)])
         if all(secret in self._spellings for _, secret in found):
             return [secret for _, secret in found]
         with self._lock:
@@ -164,6 +167,9 @@ class Redactor:
     def restore(self, value: Any) -> Any:
         """A JSON value from a file, with our own secrets in the place of their placeholders."""
         secrets = {placeholder(label): secret for secret, label in self._labels.items()}
+        value = with_numbers(
+            value, {mark: int(each) for mark, each in secrets.items() if each in self._numbers}
+        )
         return with_placeholders(value, lambda match: secrets.get(match[0], match[0]))
 
     def may_stand_for(self, recorded: Any, asked: Any) -> bool:
