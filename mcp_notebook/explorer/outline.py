@@ -15,6 +15,7 @@ Hint = tuple[int, str]
 
 _FENCE = re.compile(r"(?m)^[ \t]*```\w*[ \t]*$")
 _JSON_COMMENT = re.compile(r'(?P<kept>"(?:[^"\\\n]|\\.)*"|\w://)|//[^\n]*|/\*.*?\*/|\t', re.DOTALL)
+_UNSPACED = re.compile(r"[\w$]+:[^\s/].*")
 _DATA = frozenset({"const", "default", "enum", "example", "examples"})
 _TYPE_NAMES = {
     "int": "integer",
@@ -35,16 +36,22 @@ _ABOUT_NULLABLE = (
 
 
 class Outline:
-    """It has no lines and no hints for a text that YAML cannot read."""
+    """For a text that YAML cannot read it has no lines, and hints only at missing spaces."""
 
     def __init__(self, text: str) -> None:
         text = _FENCE.sub("", text)
         if text.lstrip().startswith(("{", "[", "/")):  # JSON is YAML, but for its comments and tabs
             text = _JSON_COMMENT.sub(lambda found: found["kept"] or re.sub(".", " ", found[0]), text)
+        self._text = text
         try:
             self._root: yaml.Node | None = yaml.compose(text, JsonLoader)
         except (yaml.YAMLError, RecursionError):
             self._root = None
+
+    @property
+    def is_no_mapping(self) -> bool:
+        """Whether YAML reads one text or nothing at all, as when `type:object` comes first."""
+        return self._root is None or bool(_unquoted(self._root))
 
     def line_of(self, pointer: str) -> int | None:
         """The line of that part, or of the nearest one around it."""
@@ -56,6 +63,9 @@ class Outline:
         return line
 
     def hints(self) -> list[Hint]:
+        if self.is_no_mapping:
+            lines = enumerate(map(str.strip, self._text.split("\n")), 1)
+            return [(line, _about_space(text)) for line, text in lines if _UNSPACED.fullmatch(text)]
         found: list[Hint] = []
         # Each with whether its keys are the author's own names, as under `properties`, and not keywords.
         waiting, seen = [(self._root, False)], set()
@@ -102,9 +112,12 @@ def _missing_spaces(mapping: yaml.MappingNode, has_names: bool) -> Iterator[Hint
     for key, value in mapping.value:
         is_schema = has_names or str(key.value) in keywords.ONE_SUBSCHEMA
         node = key if _unquoted(value) == "" else value if is_schema else None
-        if node and re.fullmatch(r"[\w$]+:[^\s/].*", text := _unquoted(node) or ""):
-            spaced = text.replace(":", ": ", 1)
-            yield _line(node), f"YAML reads `{text}` as one word. Write `{spaced}`, with a space."
+        if node and _UNSPACED.fullmatch(text := _unquoted(node) or ""):
+            yield _line(node), _about_space(text)
+
+
+def _about_space(text: str) -> str:
+    return f"YAML reads `{text}` as one word. Write `{text.replace(':', ': ', 1)}`, with a space."
 
 
 def _cut_texts(mapping: yaml.MappingNode) -> Iterator[Hint]:

@@ -51,7 +51,9 @@ def read_schema(text: str, origin: str, made_from: Described | None, shown: Cata
         root = made_from.type_name if made_from and is_bare_schema(document) else None
         catalog = Catalog.read(_SERVER, [definitions[0] | {"name": root}] if root else definitions)
     except (UsageError, SchemaError) as error:
-        return Reading(None, [_unreadable(text, str(error)), *hints])
+        if outline.is_no_mapping and hints and not is_source_code(text):  # YAML blames a later line, or none
+            return Reading(None, [_issue(*each, is_fatal=True) for each in outline.hints()])
+        return Reading(None, [_unreadable(text, str(error)), *([] if outline.is_no_mapping else hints)])
 
     problems = []
     explained = {hint["line"] for hint in hints}

@@ -56,6 +56,20 @@ def test_yaml_that_a_learner_did_not_mean_gets_a_hint(line, hint):
     assert hint in issue["message"]
 
 
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("type:string", 1),
+        ("type:object\nproperties:\n  a: {type: string}", 1),
+        ("title: A\ntype:object\nproperties: {}", 2),
+        ("type:object\n\nproperties: {}", 1),
+    ],
+)
+def test_a_missing_space_that_leaves_no_mapping_gets_the_hint_and_its_line(text, line):
+    [issue] = playground(REPO).edit(text, "")
+    assert (issue["line"], issue["isFatal"], "with a space" in issue["message"]) == (line, True, True)
+
+
 @pytest.mark.parametrize("sample", ["NaN", '{"a": -Infinity}', "1e999"])
 def test_a_number_that_json_lacks_is_named(sample):
     with pytest.raises(UsageError, match=r"JSON has no (NaN|-Infinity|room for 1e999)"):
