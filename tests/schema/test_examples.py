@@ -44,12 +44,31 @@ def example(tmp_path):
         ("site", STRING | {"description": "Such as 'https://example.com'."}, "example"),
         ("image_urls", {"type": "array", "items": STRING}, ["https://example.invalid/"]),
         ("replyEmail", STRING, "ada@example.invalid"),
+        ("site", STRING | {"description": "The site, e.g. 'bbc.co.uk' or 'docs.rs'."}, "example"),
+        ("server", STRING | {"description": "Such as 'db.acme.cloud:5432'."}, "example"),
+        ("value", STRING | {"description": "Such as 'notes.txt'."}, "notes.txt"),
+        ("script", STRING | {"description": "Such as 'run.sh'."}, "run.sh"),
+        ("value", STRING | {"pattern": r"^[a-z]+\.[a-z]+$"}, "example.invalid"),
+        ("link_id", STRING, "1"),
+        ("email_subject", STRING, "example"),
+        ("email_address", STRING, "ada@example.invalid"),
+        ("host_id", STRING | {"pattern": "^h-7{4}$"}, "h-7777"),
+        ("cc_number", STRING | {"pattern": "^4{16}$"}, "4" * 16),
+        ("endpoint", STRING | {"pattern": "^/v1$"}, "/v1"),
         ("limit", INTEGER | {"maximum": 100}, 10),
         ("value", INTEGER | {"exclusiveMinimum": 10, "multipleOf": 5}, 15),
     ],
 )
 def test_an_example_is_what_a_person_might_give(example, name, schema, expected):
     assert example(schema, name) == expected
+
+
+@pytest.mark.parametrize(
+    "kind", ["date", "date-time", "time", "duration", "email", "uri", "hostname", "ipv4", "ipv6", "uuid"]
+)
+def test_unique_items_each_have_their_format(example, kind):
+    schema = {"type": "array", "items": STRING | {"format": kind}, "minItems": 5, "uniqueItems": True}
+    assert jsonschema_rs.is_valid(schema, example(schema), validate_formats=True)
 
 
 def having(*required, **properties):
@@ -94,6 +113,7 @@ def test_a_hard_schema_gets_a_valid_example(example, schema):
             reduce(lambda inner, _: {"type": "array", "items": inner, "minItems": 999}, range(5), INTEGER),
             "minItems",
         ),
+        (STRING | {"pattern": r"^[a-z]{3,5}\.(ai|edu)$"}, "pattern"),
         (False, "allows no value"),
     ],
 )

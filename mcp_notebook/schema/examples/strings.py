@@ -4,7 +4,8 @@ An invented address is under `.invalid`, or in a range kept for documentation, s
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from datetime import date, timedelta
 
 from mcp_notebook.schema.examples.patterns import strings_matching
 from mcp_notebook.schema.shape import Variant
@@ -30,6 +31,22 @@ _FORMATS = _ADDRESS_FORMATS | {
     "uuid": _UUID,
     "json-pointer": "/example",
     "byte": "ZXhhbXBsZQ==",
+}
+_DAY = date(2025, 1, 15)
+# For a list of different values: the second of its kind, the third, and so on.
+_NUMBERED: dict[str, Callable[[int], str]] = {
+    _URL: lambda n: f"{_URL}{n}",
+    _EMAIL: lambda n: f"ada{n}@{HOST}",
+    HOST: lambda n: f"host{n}.{HOST}",
+    _IP: lambda n: f"192.0.2.{n % 256}",
+    _MOMENT: lambda n: f"{_DAY + timedelta(n - 1)}T09:30:00Z",
+    _UUID: lambda n: f"{_UUID[:-4]}{n:04}",
+    _FORMATS["ipv6"]: lambda n: f"2001:db8::{n}",
+    _FORMATS["date"]: lambda n: str(_DAY + timedelta(n - 1)),
+    _FORMATS["time"]: lambda n: f"09:{30 + n // 60}:{n % 60:02}Z",
+    _FORMATS["duration"]: lambda n: f"PT{n}H",
+    _FORMATS["json-pointer"]: lambda n: f"/example/{n}",
+    _FORMATS["byte"]: lambda n: f"ZXhh{n:04}",
 }
 _ADDRESS_WORDS = {
     **dict.fromkeys(("url", "uri", "link", "href", "endpoint", "website", "webhook"), _URL),
@@ -68,40 +85,79 @@ _INTRODUCTION = re.compile(r"e\.g\.|example|such as|one of|either|whether|accept
 _QUOTED = re.compile(r"""(?<!\w)(['"`])([^\s'"`][^'"`\n]{0,59})\1(?!\w)""")
 _HOST = re.compile(
     r"""
-      (?<=://) [^/?#\s]*
+      (?<=//) [^/?#\s]+
     | (?<=@) [\w.-]+ \. [a-z]+
-    | \b (?: localhost | \d{1,3} (?:\.\d{1,3}){3} | [\w.-]{1,253} \. (?:com|org|net|io|dev) ) \b
+    | \b (?: localhost | \d{1,3} (?:\.\d{1,3}){3} ) \b
+    | (?<![\w/-]) (?: [\w-]{1,63} \. ){1,20} (?P<suffix> [^\W\d_] [\w-]+ )
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_FILE_SUFFIX = re.compile(
+    "bin|cfg|conf|cpp|css|csv|db|docx?|gif|go|gz|html?|ini|ipynb|jpe?g|jsx?|jsonl?|lock|log|md|mp[34]|parquet"
+    "|pdf|png|pptx?|py|rb|sql|sqlite|svg|tar|toml|tsx?|tsv|txt|wav|webp|xls[mx]?|xml|ya?ml",
+    re.IGNORECASE,
+)
+_FILE_WORDS = ("path", "file", "filename", "filepath", "script")
+# These end many a host's name too, so they count only where a file is asked for.
+_SHARED_SUFFIX = re.compile("cc|java|mov|pl|rs|sh|so|zip", re.IGNORECASE)
+# Even one word may be a host, on a local network.
+_BARE_HOST = re.compile(r"[\w.:\[\]-]+")
+
+
+def _last_word(name: str) -> str:
+    """It says what a value is: a `link_id` is no link. An `ip_address` or a `host_name` goes by its first."""
+    *_, before, last = "", "", *singular_words(name)
+    is_filler = last in ("address", "addr", "list") or (
+        last == "name" and before in ("host", "domain", "file")
+    )
+    return before if is_filler else last
+
+
+def _address(variant: Variant, name: str) -> str | None:
+    by_format = variant.limits.get("format", "")
+    return _ADDRESS_FORMATS.get(by_format) if by_format in _FORMATS else _ADDRESS_WORDS.get(_last_word(name))
 
 
 def is_address(variant: Variant, name: str) -> bool:
-    words = singular_words(name)[-2:]
-    return variant.limits.get("format") in _ADDRESS_FORMATS or any(word in _ADDRESS_WORDS for word in words)
+    return _address(variant, name) is not None
 
 
-def strings_for(variant: Variant, name: str, description: str, context: str, seed: int) -> Iterator[str]:
-    """The likeliest first. Not all of them fit. `context` is prose about the whole, such as a tool's."""
+def strings_for(
+    variant: Variant, name: str, description: str, context: str, seed: int, count: int
+) -> Iterator[str]:
+    """The likeliest first. Not all of them fit. `context` is prose about the whole, such as a tool's.
+
+    `count` says how many different ones are wanted.
+    """
     shortest, longest = variant.limits.get("minLength", 0), variant.limits.get("maxLength")
     if shortest > LONGEST_STRING:
         return
-    if is_address(variant, name):
-        known = [
-            _FORMATS.get(variant.limits.get("format", "")),
-            *map(_ADDRESS_WORDS.get, singular_words(name)),
-        ]
-        yield from filter(None, known[:1] + known[:0:-1])
+    address = _address(variant, name)
+    usual = [address] if address else list(_usual(variant, name, description, context))
+    for text in usual:
+        yield text
+        yield from map(_NUMBERED[text], range(2, count + 1)) if text in _NUMBERED else ()
+    if address:
         yield from (_URL.ljust(shortest, "x"), f"http://{HOST}/", _EMAIL, HOST)
     else:
-        usual = list(_usual(variant, name, description, context))
-        yield from usual
-        yield from (text.ljust(shortest, "x")[:longest] for text in usual[-1:])
+        yield usual[-1].ljust(shortest, "x")[:longest]
     for pattern in variant.every("pattern"):
         for text in strings_matching(pattern, shortest, seed):
-            moved = _HOST.sub(HOST, text)
-            if HOST in moved or not is_address(variant, name):
+            moved = _without_hosts(text, name)
+            may_be_host = address not in (None, _URL, _EMAIL) and _BARE_HOST.fullmatch(moved)
+            if HOST in moved or not (may_be_host or (address and "@" in moved)):
                 yield moved
+
+
+def _without_hosts(text: str, name: str) -> str:
+    """With ours in the place of each. Any dotted name is a host, unless it ends as a file's does."""
+
+    def moved(found: re.Match[str]) -> str:
+        suffix = found["suffix"] or ""
+        is_shared = _last_word(name) in _FILE_WORDS and _SHARED_SUFFIX.fullmatch(suffix)
+        return found[0] if is_shared or _FILE_SUFFIX.fullmatch(suffix) else HOST
+
+    return _HOST.sub(moved, text)
 
 
 def _usual(variant: Variant, name: str, description: str, context: str) -> Iterator[str]:
@@ -109,8 +165,8 @@ def _usual(variant: Variant, name: str, description: str, context: str) -> Itera
         yield _FORMATS[variant.limits["format"]]
     if introduction := _INTRODUCTION.search(description):
         quoted = (found[2] for found in _QUOTED.finditer(description, introduction.end()))
-        yield from (text for text in quoted if not _HOST.search(text))
-    last = "".join(singular_words(name)[-1:])
+        yield from (text for text in quoted if _without_hosts(text, name) == text)
+    last = _last_word(name)
     if last in _BY_DESCRIPTION and _BY_DESCRIPTION[last][0] in (description or context).lower():
         yield _BY_DESCRIPTION[last][1]
     if last in _WORDS:

@@ -18,6 +18,7 @@ _LARGEST_LIST = 100_000
 _MOST_TRIES = 3_000
 _MOST_COMBINATIONS = 40
 _DEEPEST = 40
+_UNLIKELY_NUMBER = 987_654
 _NUMBERS = {
     **dict.fromkeys(("limit", "count", "size", "max", "result"), 10),
     **dict.fromkeys(("offset", "skip", "index"), 0),
@@ -65,7 +66,7 @@ class Examples:
         found: dict[object, Json] = {}
         self._within.append(shape)
         try:
-            for value in self._candidates(shape, name):
+            for value in self._candidates(shape, name, count):
                 self._tries += 1
                 if identity(value) not in found and shape.fits(value):
                     found[identity(value)] = value
@@ -75,18 +76,20 @@ class Examples:
             self._within.pop()
         return list(found.values())
 
-    def _candidates(self, shape: Shape, name: str) -> Iterator[Json]:
+    def _candidates(self, shape: Shape, name: str, count: int) -> Iterator[Json]:
         if self._tries > _MOST_TRIES:
             return
         yield from _stated_values(shape)
         for variant in shape.stated:
             self._tries += 1
             try:
-                yield from self.of_variant(variant, name, shape.description)
+                yield from self.of_variant(variant, name, shape.description, count)
             except NoExample as defeat:
                 self._defeat = defeat
 
-    def of_variant(self, variant: Variant, name: str = "", description: str = "") -> Iterator[Json]:
+    def of_variant(
+        self, variant: Variant, name: str = "", description: str = "", count: int = 1
+    ) -> Iterator[Json]:
         """Values of the variant's type, which the schema may yet refuse. Raises `NoExample` for a part."""
         match variant.type:
             case "choice":
@@ -102,10 +105,11 @@ class Examples:
             case "object":
                 yield from self._objects(variant)
             case "string":
-                yield from strings_for(variant, name, description, self._context, self._seed)
-                yield from (f"example {number}" for number in range(2, 6) if not variant.limits.get("format"))
+                yield from strings_for(variant, name, description, self._context, self._seed, count)
+                numbers = () if variant.limits.get("format") else range(2, count + 5)
+                yield from (f"example {number}" for number in numbers)
             case _:
-                yield from strings_for(variant, name, description, self._context, self._seed)
+                yield from strings_for(variant, name, description, self._context, self._seed, count)
                 yield from (1, True, {}, [], None)
 
     def _arrays(self, variant: Variant, name: str) -> Iterator[list[Json]]:
@@ -198,6 +202,23 @@ def bounds_of(variant: Variant) -> tuple[float | None, float | None]:
         return _plain(sign * step * (exact // step + 1 if is_exclusive else math.ceil(exact / step)))
 
     return inside(1, "minimum", "exclusiveMinimum"), inside(-1, "maximum", "exclusiveMaximum")
+
+
+def is_quantity(name: str) -> bool:
+    """As `limit` and `page_size` are, which do not stand for something that has to exist."""
+    return "".join(singular_words(name)[-1:]) in _NUMBERS
+
+
+def unlikely_numbers(shape: Shape) -> Iterator[float]:
+    """Numbers inside the bounds, that are probably nothing's id."""
+    for variant in (each for each in shape.stated if each.type in ("integer", "number")):
+        step, (least, greatest) = _step(variant) or Fraction(1), bounds_of(variant)
+        low = Fraction(str(least or 0))
+        number = max(low, Fraction(0)) + _UNLIKELY_NUMBER
+        if greatest is not None and number >= greatest:
+            high = Fraction(str(greatest))
+            number = high - max(abs(high - low) / 8, step)
+        yield _plain(number // step * step)
 
 
 def _step(variant: Variant) -> Fraction | None:
