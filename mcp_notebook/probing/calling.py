@@ -16,6 +16,8 @@ from mcp_notebook.session.server import Server
 from mcp_notebook.session.session import Session
 from mcp_notebook.targets.providers.tokens import estimated_tokens
 
+TIMEOUTS_PER_CALL = 5
+"""Progress extends a call's time-out, but only to this many times its length."""
 _LONGEST_COUNTED = 200_000
 
 
@@ -27,14 +29,19 @@ async def attempt(
     # The plan is valid, and the result is checked here. `append` answers `None`, which declines.
     options = CallOptions(validate=False, respell=False, on_question=declined.append)
     started = time.perf_counter()
+    longest = TIMEOUTS_PER_CALL * server.settings.timeout
     try:
-        result = await session.call(server, record.tool, plan.arguments, NOBODY, options)
+        async with asyncio.timeout(longest):
+            result = await session.call(server, record.tool, plan.arguments, NOBODY, options)
     except McpNotebookError as error:
         if isinstance(error, ConnectError):
             raise
         said = reason_of(error.result) if isinstance(error, ToolError) and error.result else str(error)
         seconds = time.perf_counter() - started
         return Attempt(plan, seconds, _rule_for(error), said, was_asked=bool(declined)), None
+    except TimeoutError:
+        said = f"It was still at work after {longest:g} s, which is {TIMEOUTS_PER_CALL} times the time-out."
+        return Attempt(plan, time.perf_counter() - started, "hang", said), None
     seconds = time.perf_counter() - started
     return await asyncio.to_thread(_measured, record, plan, seconds, result), result
 

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -36,10 +36,16 @@ def how_to_give(names: Sequence[str]) -> str:
     return by_door(f"given={{{keywords}}}", " ".join(f"--given {name}=…" for name in names))
 
 
-def assign(given: Mapping[str, object], selections: Sequence[Selection]) -> dict[Tool, dict[str, Given]]:
-    """Each tool's values, by wire name. A key is `NAME`, `TOOL.NAME` or `SERVER.TOOL.NAME`."""
+def assign(
+    given: Mapping[str, object], selections: Sequence[Selection], writers: Container[Tool]
+) -> dict[Tool, dict[str, Given]]:
+    """Each tool's values, by wire name. A key is `NAME`, `TOOL.NAME` or `SERVER.TOOL.NAME`.
+
+    A value must fit each of the `writers` that it is for, or that tool would act on some other thing.
+    """
     tools = [(each.catalog.server, tool) for each in selections for tool in each.tools if tool.input]
     assigned: dict[Tool, dict[str, Given]] = defaultdict(dict)
+    misfits: dict[tuple[Tool, str], str] = {}
     # Shorter keys first, so that one tool's own value replaces a shared one.
     for key, value in sorted(given.items(), key=lambda entry: entry[0].count(".")):
         places = [(tool, name) for server, tool in tools for name in _parameters(key, server, tool)]
@@ -49,13 +55,17 @@ def assign(given: Mapping[str, object], selections: Sequence[Selection]) -> dict
             raise UsageError(f"{option('given')} names {key}, which no selected tool takes. {advice}")
         fitting = [(tool, name, read) for tool, name in places for read in _readings(value, tool, name)[:1]]
         if not fitting:
-            tool, name = places[0]
-            raise UsageError(
-                f"The value given for {key} fits no tool. {tool.name} takes "
-                f"{outline(tool.arguments.at_key(name))} there: {_issue(value, tool, name)}"
-            )
+            raise UsageError(f"The value given for {key} fits no tool. {_misfit(value, *places[0])}")
+        misfits |= {(tool, name): key for tool, name in places if tool in writers}
         for tool, name, read in fitting:
+            masking.note_arguments({name: read})
             assigned[tool][name] = Given(read, key, is_shared=key in tool.arguments.spellings)
+            misfits.pop((tool, name), None)
+    for (tool, name), key in misfits.items():
+        raise UsageError(
+            f"The value given for {key} does not fit a tool that may write. "
+            f"{_misfit(given[key], tool, name)}\nGive it its own with {how_to_give([f'{tool.name}.{name}'])}"
+        )
     return assigned
 
 
@@ -73,12 +83,17 @@ def _readings(value: object, tool: Tool, name: str) -> list[Json]:
     meant = [value.text if isinstance(value, Word) else value]
     if isinstance(meant[0], str):
         masking.note_value(name, meant[0])
+    masking.note_arguments({name: meant[0]})
     if isinstance(value, Word):
         with suppress(ValueError):
             meant.append(json.loads(value.text))
     prepared = (prepare(tool, {name: each}, validate=False, respell=True) for each in meant)
     shape = tool.arguments.at_key(name)
     return [wire[name] for wire, issues in prepared if not issues and shape.fits(wire[name])]
+
+
+def _misfit(value: object, tool: Tool, name: str) -> str:
+    return f"{tool.name} takes {outline(tool.arguments.at_key(name))} there: {_issue(value, tool, name)}"
 
 
 def _issue(value: object, tool: Tool, name: str) -> str:

@@ -16,14 +16,14 @@ from mcp_notebook.masking import is_sensitive
 from mcp_notebook.probing.given import Given
 from mcp_notebook.probing.seen import Seen
 from mcp_notebook.schema.examples.edges import edges_of
-from mcp_notebook.schema.examples.values import Examples, is_enumerated
+from mcp_notebook.schema.examples.values import Examples, is_enumerated, is_quantity, unlikely_numbers
 from mcp_notebook.schema.shape import Shape
 from mcp_notebook.text.values import Json, JsonObject, canonical
 
 _MOST_CHOICES = 6
 _MOST_COMBINATIONS = 2_000
 _BEFORE_EXAMPLES = 4
-_UNLIKELY_NUMBER = 987_654
+_LARGE_NUMBER = 1_000
 
 
 class Origin(IntEnum):
@@ -31,13 +31,15 @@ class Origin(IntEnum):
     RESULT = 1
     SCHEMA = 2
     """One of the values that the schema lists."""
-    RESEMBLANCE = 3
-    INVENTED = 4
+    BARE_KEY = 3
+    """From a result that has the same key, but for another kind of thing."""
+    RESEMBLANCE = 4
+    INVENTED = 5
 
     @property
     def is_guess(self) -> bool:
         """Whether a tool may well refuse it and still be sound."""
-        return self >= Origin.RESEMBLANCE
+        return self >= Origin.BARE_KEY
 
 
 class Choice(NamedTuple):
@@ -128,13 +130,18 @@ class Planner:
         return Examples(self._seed, self._tool.description)
 
     def _from_results(self, name: str, shape: Shape) -> list[Choice]:
-        named = list(_fitted(self._seen.named_for(self._tool.name, name), shape))
+        found = list(self._seen.named_for(self._tool.name, name))
+        named = list(_fitted((value for value, _ in found), shape))
+        sure = list(_fitted((value for value, is_bare in found if not is_bare), shape))
         self._random(name).shuffle(named)
         # A tool that writes must not be handed a real file just because its name looked like a path.
         resembling = self._seen.resembling(name) if self._tool.hint("readOnlyHint") else ()
         similar = [value for value in _fitted(resembling, shape) if value not in named]
         return [
-            *(Choice(value, Origin.RESULT) for value in named[:_MOST_CHOICES]),
+            *(
+                Choice(value, Origin.RESULT if value in sure else Origin.BARE_KEY)
+                for value in named[:_MOST_CHOICES]
+            ),
             *(Choice(value, Origin.RESEMBLANCE) for value in similar[:_MOST_CHOICES]),
         ]
 
@@ -174,9 +181,13 @@ class Planner:
             yield from filter(self.is_valid, (plan.setting(name, each) for each in islice(usable, 1)))
 
     def edges(self, plan: Plan) -> Iterator[Plan]:
-        """The plan with one parameter left out, or at a limit. The parameters take turns."""
+        """The plan with one parameter left out, or at a limit. The parameters take turns.
+
+        What was given to a tool that writes stays as it is: it may be `dry_run`, or the thing to delete.
+        """
+        fixed = () if self._tool.hint("readOnlyHint") else self.given
         columns = []
-        for name in self._tool.arguments.names:
+        for name in (name for name in self._tool.arguments.names if name not in fixed):
             shape = self._tool.arguments.at_key(name)
             chosen = plan.choices.get(name)
             usual = [chosen.value] if chosen else self._examples().some(shape, name, 1) or [None]
@@ -189,7 +200,7 @@ class Planner:
     def control(self, plan: Plan, usual: Plan) -> Plan | None:
         """The same call with an invented value that is at no limit.
 
-        If the tool refuses that too, it takes only values that exist, and the limit was not the cause.
+        If the tool refuses that in the same words, it takes only values that exist: the limit was no cause.
         """
         name = plan.edge
         if name is None or name not in plan.choices or plan.choices[name].value is None:
@@ -198,8 +209,10 @@ class Planner:
         values = self._examples().some(shape, name, 1)
         if is_enumerated(shape):
             return None
-        if before and before.origin != Origin.INVENTED and shape.fits(_UNLIKELY_NUMBER):
-            values = [_UNLIKELY_NUMBER]  # an example may exist by chance, as issue 1 does
+        edge = plan.choices[name].value
+        is_large = isinstance(edge, int | float) and abs(edge) > _LARGE_NUMBER
+        if (is_large or (before and before.origin != Origin.INVENTED)) and not is_quantity(name):
+            values = [*unlikely_numbers(shape), *values]  # an example may exist by chance, as issue 1 does
         plans = (plan.setting(name, Choice(value, Origin.INVENTED), name) for value in values)
         return next((each for each in plans if self.is_valid(each) and each.key != plan.key), None)
 

@@ -1,7 +1,6 @@
 """The course of a probe: which tool is called next, when to stop, and what counts as a finding."""
 
 import asyncio
-import re
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
@@ -12,6 +11,7 @@ from mcp_notebook.client.request_context import NOBODY, CallHandler, Progress
 from mcp_notebook.errors import McpNotebookError, SchemaError, UsageError
 from mcp_notebook.probing.calling import attempt
 from mcp_notebook.probing.given import assign
+from mcp_notebook.probing.judging import is_same_refusal, judge
 from mcp_notebook.probing.plans import Origin, Plan, Planner
 from mcp_notebook.probing.records import Attempt, ToolRecord
 from mcp_notebook.probing.seen import Seen
@@ -67,9 +67,10 @@ class Prober:
             for each in selections
             for tool in each.tools
         ]
-        self._given = assign(options.given, selections)
         self._planners: dict[ToolRecord, Planner] = {}
         allowed = _allowed(options.allow, self.records)
+        writers = {tool for tool in allowed if not tool.hint("readOnlyHint")}
+        self._given = assign(options.given, selections, writers)
         for record in self.records:
             if not (record.tool.hint("readOnlyHint") or record.tool in allowed):
                 record.note = NOT_READ_ONLY
@@ -143,7 +144,7 @@ class Prober:
             await self._call_until_answered(record, planner)
         finally:  # a probe that is cut short keeps the verdict on what it did call
             if record.attempts:
-                _judge(record)
+                judge(record)
         if not record.attempts:
             lacking = [name for name in planner.needed if not planner.choices(name)]
             record.note, record.needs = "No valid arguments were found.", lacking or planner.needed
@@ -170,7 +171,9 @@ class Prober:
     def _untried(self, record: ToolRecord, planner: Planner, is_reader: bool) -> list[Plan]:
         plans: Iterable[Plan] = planner.ordinary()
         if is_reader and record.attempts:  # it may want one of several optional arguments
-            plans = chain(plans, planner.with_one_more(record.attempts[0].plan, [Origin.RESULT]))
+            plans = chain(
+                plans, planner.with_one_more(record.attempts[0].plan, [Origin.RESULT, Origin.BARE_KEY])
+            )
         untried = (plan for plan in plans if not record.attempt_of(plan))
         # A tool that writes may have done so though it reports an error, so it gets one call in all.
         return list(islice(untried, MOST_TRIES if is_reader else int(not record.attempts)))
@@ -183,8 +186,13 @@ class Prober:
             made = await self._call(record, plan)
             if made.rule is None or made.was_asked or any(_is_alike(made, each) for each in record.findings):
                 continue
+            if not record.tool.hint("readOnlyHint"):  # it gets no call that a dry run does not list
+                before = usual.choices.get(str(plan.edge))
+                is_real = before and before.origin in (Origin.RESULT, Origin.BARE_KEY)
+                (record.unjudged if is_real and made.rule == "error" else record.findings).append(made)
+                continue
             control = planner.control(plan, usual) if made.rule == "error" else None
-            if control and (await self._call(record, control)).rule == "error":
+            if control and is_same_refusal(made, await self._call(record, control)):
                 continue
             record.findings.append(made)
             record.findings[-1] = await self._smallest(record, planner, made)
@@ -270,24 +278,3 @@ def _variations(planner: Planner, record: ToolRecord) -> list[Plan]:
 def _is_alike(one: Attempt, other: Attempt) -> bool:
     is_same_place = other.plan.edge in (one.plan.edge, None) or one.rule == "output-schema"
     return is_same_place and (one.rule, one.message) == (other.rule, other.message)
-
-
-def _judge(record: ToolRecord) -> None:
-    """A refusal is a finding only if no call succeeded, and nothing in the refused one was guessed."""
-    record.findings = [each for each in record.attempts if each.rule not in (None, "error")]
-    record.note, record.needs, record.is_stuck = "", [], False
-    if record.findings or record.results:
-        return
-    if any(each.was_asked for each in record.attempts):
-        record.note, record.is_stuck = "It asked a question, which was declined.", True
-    elif sure := [each for each in record.attempts if not each.plan.guessed]:
-        record.findings = sure[:1]
-    else:
-        best = min(record.attempts, key=lambda each: len(each.plan.guessed))
-        blamed = [name for name in best.plan.guessed if _mentions(best, name)]
-        record.note, record.needs, record.is_stuck = best.message, blamed or best.plan.guessed, True
-
-
-def _mentions(refused: Attempt, name: str) -> bool:
-    words = (name, str(refused.plan.choices[name].value))
-    return any(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", refused.message) for word in words)

@@ -46,6 +46,8 @@ class ToolRecord:
     """The arguments to give."""
     attempts: list[Attempt] = field(default_factory=list)
     findings: list[Attempt] = field(default_factory=list)
+    unjudged: list[Attempt] = field(default_factory=list)
+    """The edges that a tool which writes refused, perhaps only because no such thing exists."""
     planned: list[Plan] = field(default_factory=list)
     """The calls of a dry run."""
     is_stuck: bool = False
@@ -70,7 +72,8 @@ class ToolRecord:
     def refusal(self) -> Attempt | None:
         """A call that it refused though nothing in it was guessed, after it had answered another."""
         later = dropwhile(lambda attempt: not attempt.has_result, self.attempts)
-        return next((a for a in later if a.rule == "error" and not (a.plan.guessed or a.plan.edge)), None)
+        refused = [a for a in later if a.rule == "error" and not (a.plan.guessed or a.plan.edge)]
+        return next(iter(refused + self.unjudged), None)
 
     @property
     def fits_output_schema(self) -> bool | None:

@@ -82,15 +82,19 @@ class Seen:
             for found in pattern.findall(text[:_MOST_TEXT]):
                 _keep(self._hints[name], found)
 
-    def named_for(self, tool: str, parameter: str) -> Iterator[Json]:
-        """Values whose place names the parameter, as `issues[].number` names `issue_number`."""
+    def named_for(self, tool: str, parameter: str) -> Iterator[tuple[Json, bool]]:
+        """Values whose place names the parameter, as `issues[].number` names `issue_number`.
+
+        Each comes with whether only a bare key does so: a folder's `path` is not the `path` of a file.
+        """
         wanted = singular_words(parameter) or (parameter,)
         if len(wanted) == 1 and wanted[0] in _IDENTIFYING:
             wanted = (*_subject(tool)[-1:], *wanted)
         for (owner, key), values in self._values.items():
             is_its_name = key == ("name",) and owner[-1:] == wanted
             if is_its_name or wanted in (key, owner + key, owner[-1:] + key):
-                yield from values
+                is_bare = len(key) == 1 and wanted == key and owner[-1:] not in (key, _subject(tool)[-1:])
+                yield from ((value, is_bare) for value in values)
 
     def resembling(self, parameter: str) -> Iterator[Json]:
         """Values that share only a last word with the parameter."""
