@@ -11,7 +11,8 @@ from weakref import WeakKeyDictionary
 from mcp_notebook.api.subjects import opened, read_snapshot, require_current, resolved
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.changes import VERDICTS, Change, Verdict, compare, is_unsafe, rewording
-from mcp_notebook.catalog.resource_diff import LISTED, listing_changes
+from mcp_notebook.catalog.listings import LISTED
+from mcp_notebook.catalog.resource_diff import listing_changes
 from mcp_notebook.client.request_context import CallHandler
 from mcp_notebook.display.changes import report, typescript_changes
 from mcp_notebook.display.html import View, heading, joined, remark

@@ -13,7 +13,6 @@ from functools import partial
 from typing import Any
 
 from mcp_notebook.api.signatures import docstring_of, signature_of
-from mcp_notebook.catalog.examples import example_arguments
 from mcp_notebook.catalog.selection import Selection
 from mcp_notebook.catalog.tool import Tool
 from mcp_notebook.client.request_context import CallHandler, TaskWatch
@@ -280,6 +279,8 @@ class ToolProxy:
 
     def example(self) -> JsonObject:
         """Arguments that fit the schema, as a person might give them. Nothing is called."""
+        from mcp_notebook.catalog.examples import example_arguments  # late, as for `adapt`
+
         return example_arguments(self._current()[1])
 
     @property

@@ -1,20 +1,10 @@
-"""What a server offers beside its tools, and the changes in that: instructions, resources and prompts."""
+"""The changes in what a server offers beside its tools: instructions, resources and prompts."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TypeAlias
+from collections.abc import Iterator
 
 from mcp_notebook.catalog.changes import Change, reworded_fields
+from mcp_notebook.catalog.listings import LISTED, Listings
 from mcp_notebook.text.values import Json, JsonObject, brief
-
-Listings: TypeAlias = Mapping[str, Sequence[JsonObject]]
-"""The entries of each kind in `LISTED`. A kind is left out when nothing is known of it."""
-
-# Each kind of list, with what an entry is called, and the key that tells entries apart.
-LISTED = {
-    "resources": ("resource", "uri"),
-    "resourceTemplates": ("resource template", "uriTemplate"),
-    "prompts": ("prompt", "name"),
-}
 
 
 def listing_changes(old: Listings, new: Listings) -> Iterator[Change]:

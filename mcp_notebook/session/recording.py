@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from mcp_notebook.catalog.resource_diff import LISTED
+from mcp_notebook.catalog.listings import LISTED
 from mcp_notebook.client.request_context import CallHandler
 from mcp_notebook.errors import McpNotebookError
 from mcp_notebook.session.server import Server

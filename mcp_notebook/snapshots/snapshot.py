@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mcp_notebook import masking
+from mcp_notebook.catalog.listings import LISTED, Listings
 from mcp_notebook.catalog.prose import with_masked_prose
-from mcp_notebook.catalog.resource_diff import LISTED, Listings
 from mcp_notebook.catalog.tool_lists import tools_in
 from mcp_notebook.errors import UsageError
 from mcp_notebook.snapshots.calls import RecordedCall, by_slot, in_order

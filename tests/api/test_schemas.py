@@ -213,13 +213,11 @@ def test_what_json_cannot_hold_is_said_and_the_rest_is_kept(member, said, capsys
 @pytest.mark.parametrize(
     "member",
     [
-        "Readonly<string[]>",
-        "Readonly<[number, number]>",
         "ReturnType<typeof f>",
         "Omit<{ k: 'a'; x: 1; z: 1 } | { k: 'b'; y: 1; z: 1 }, 'z'>",
         "typeof o",
         "{ a: string } & { a: 'x' | 1 }",
-        "Record<string, Readonly<string[]>>[]",
+        "Record<string, typeof o>[]",
     ],
 )
 def test_a_type_that_the_generator_misreads_gets_a_warning(member, capsys):
@@ -228,6 +226,12 @@ def test_a_type_that_the_generator_misreads_gets_a_warning(member, capsys):
     )
     warning = capsys.readouterr().err
     assert ("line 3" in warning, warning.count("is misread")) == (True, 1)
+
+
+@pytest.mark.parametrize("inner", ["string[]", "[number, number]", "{ a?: string }"])
+def test_readonly_changes_no_schema(inner):
+    plain, frozen = (typescript(f"interface A {{ m: {each} }}") for each in (inner, f"Readonly<{inner}>"))
+    assert frozen == plain
 
 
 def test_computed_types_that_are_read_right_get_no_warning(capsys):

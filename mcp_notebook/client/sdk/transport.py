@@ -39,6 +39,7 @@ Send: TypeAlias = Callable[[SessionMessage, bytes], Awaitable[None]]
 Channel: TypeAlias = Callable[["Transport"], AbstractAsyncContextManager[Send]]
 """Opens a pipe or an HTTP connection, and hands what arrives to `Transport.receive`."""
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 _WITH_PROGRESS = ("tools/call", "resources/read", "prompts/get")
 _RELATED_TASK = "io.modelcontextprotocol/related-task"
 _EXTENSIONS: JsonObject = {tasks.EXTENSION: {}, skills.EXTENSION: {}}
@@ -302,7 +303,7 @@ def fields_of(message: SessionMessage) -> JsonObject:
 
 def _encoded(fields: JsonObject) -> bytes:
     """A lone surrogate, which UTF-8 cannot hold, is written as its JSON escape."""
-    return json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
+    return _ENCODER.encode(fields).encode(errors="backslashreplace")
 
 
 def _our_id(value: Json) -> RequestId | None:

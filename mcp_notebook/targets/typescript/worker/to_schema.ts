@@ -2,6 +2,7 @@
 // Not from the package's index, which brings the file system with it.
 import { createFormatter } from "ts-json-schema-generator/dist/factory/formatter.js";
 import { createParser } from "ts-json-schema-generator/dist/factory/parser.js";
+import type { ChainNodeParser } from "ts-json-schema-generator/dist/src/ChainNodeParser.js";
 import { DEFAULT_CONFIG } from "ts-json-schema-generator/dist/src/Config.js";
 import { BaseError } from "ts-json-schema-generator/dist/src/Error/BaseError.js";
 import type { Schema } from "ts-json-schema-generator/dist/src/Schema/Schema.js";
@@ -10,6 +11,7 @@ import ts from "typescript";
 import { BeyondJson, type Issue } from "./beyond_json.ts";
 import { diagnose, parse, programOf } from "./check.ts";
 import { Misreadings } from "./misreadings.ts";
+import { readonlyParser } from "./readonly.ts";
 
 type Declaration =
   | ts.InterfaceDeclaration
@@ -53,7 +55,10 @@ export function toSchema({ text, name, withJsDoc }: Job): Outcome {
   const config = { ...DEFAULT_CONFIG, jsDoc, topRef: false, sortProps: false } as const;
   const checker = program.getTypeChecker();
   const beyondJson = new BeyondJson(checker, file);
-  const parser = createParser(program, config, (chain) => chain.addNodeParser(beyondJson));
+  const parser = createParser(program, config, (chain) => {
+    chain.addNodeParser(beyondJson);
+    chain.addNodeParser(readonlyParser(checker, chain as ChainNodeParser));
+  });
   const generator = new SchemaGenerator(program, parser, createFormatter(config), config);
   try {
     const schema = declaredOnce(generator.createSchemaFromNodes([root]), root.name.text);
