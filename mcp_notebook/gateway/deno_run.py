@@ -68,7 +68,8 @@ class DenoRun:
         if "file:" in text:
             uri = self.path.as_uri()
             if self.script.path is None:
-                text = re.sub(re.escape(uri) + r":(\d+):\d+", lambda at: self.script.place(int(at[1])), text)
+                frame = rf"(?:async )?{re.escape(uri)}:(\d+):\d+"
+                text = re.sub(frame, lambda at: self.script.place(int(at[1])), text)
             text = text.replace(uri, self.script.label)
         return mask(plain(text))
 

@@ -42,7 +42,8 @@ def with_sessions():
 def test_a_status_keeps_its_reason_and_repeats_nothing(web, status, kind, did_not_run):
     connect("s", web.source)
     web.answers["tools/call"] = status
-    with pytest.raises(kind, match="its reason") as raised:
+    reason = "its reason" if status.code >= 400 else "a redirect"  # whose body may repeat a secret address
+    with pytest.raises(kind, match=reason) as raised:
         tools.s.echo()
     assert (raised.value.did_not_run, len(web.params_of("tools/call"))) == (did_not_run, 1)
     assert raised.value.__cause__ is not None

@@ -40,7 +40,7 @@ def test_the_guide_shows_what_it_says_and_its_commands_for_ci_pass(tmp_path):
         assert statement in shown
         shown = shown.partition(statement)[2]
     commands = re.findall(r"(?m)^mcp-notebook (.*)", GUIDE.cells[-1].source)
-    assert [status("mcp_notebook", *shlex.split(words), cwd=tmp_path) for words in commands] == [0, 0, 0]
+    assert [status("mcp_notebook", *shlex.split(words), cwd=tmp_path) for words in commands] == [0, 0, 0, 0]
 
     (tmp_path / "bakery.py").unlink()
     cell = (

@@ -92,7 +92,9 @@ def test_what_a_provider_refuses_is_found_where_it_is(provider, rule, pointer, s
 def test_every_rule_has_a_case_here_and_a_row_in_the_manual():
     assert {case[0] for case in GENERAL} == checks.RULES.keys()
     assert {case[1] for case in REFUSED} == refusals.RULES.keys()
-    manual = "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("models.md", "providers.md"))
+    manual = "".join(
+        (ROOT / "docs" / page).read_text("utf-8") for page in ("checks.md", "models.md", "providers.md")
+    )
     assert [
         name for name in (*checks.RULES, *refusals.RULES, *CHANGES) if f"| `{name}` |" not in manual
     ] == []
