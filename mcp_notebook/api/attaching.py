@@ -123,9 +123,8 @@ def attach_config(
     for entry in entries:
         try:
             settings = options.settings_over(entry.settings(session.settings.timeout))
-            wanted.append(
-                replace(settings, config_file=source.absolute() if isinstance(source, Path) else None)
-            )
+            own = (source.absolute(),) if isinstance(source, Path) else ()
+            wanted.append(replace(settings, config_files=(*own, *settings.config_files)))
         except McpNotebookError as error:
             outcomes.failed.append(f"{entry.name}: {error}{_replay_advice(options)}")
     _attach_all(session, wanted, options, outcomes)

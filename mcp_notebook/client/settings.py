@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mcp_notebook.catalog.selection import filter_matches
-from mcp_notebook.client.addresses import Command, LiveTarget, Protocol
+from mcp_notebook.client.addresses import Command, LiveTarget, Protocol, Url
 from mcp_notebook.errors import UsageError
 from mcp_notebook.text.values import Json
 
@@ -42,7 +42,8 @@ class ServerSettings:
     """The snapshot whose calls give result types to the tools that declare none."""
     env_file: EnvFile | None = field(default=None, compare=False)
     """Where a command's variables came from, so that a reload can read them again."""
-    config_file: Path | None = field(default=None, compare=False)
+    config_files: tuple[Path, ...] = field(default=(), compare=False)
+    """Its config, and the files that the config takes values from."""
     has_default_cwd: bool = field(default=False, compare=False)
     """Whether a command's folder is only where the kernel was when it connected."""
 
@@ -73,11 +74,11 @@ class ServerSettings:
         """Every file that connecting reads or writes."""
         others = (
             self.env_file.path if self.env_file else None,
-            self.config_file,
+            Path(self.target.ca_file) if isinstance(self.target, Url) and self.target.ca_file else None,
             self.record,
             self.infer_from,
         )
-        return [*self.files(), *filter(None, others)]
+        return [*self.files(), *self.config_files, *filter(None, others)]
 
     def files(self) -> list[Path]:
         """The files that it is read from, or that its command names."""

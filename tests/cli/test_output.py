@@ -35,6 +35,15 @@ def test_output_never_replaces_the_config_that_is_being_read(tmp_path):
     assert ("is a file of the server a" in done.stderr, (tmp_path / "servers").read_text()) == (True, text)
 
 
+def test_output_never_replaces_a_file_that_the_config_takes_a_value_from(tmp_path):
+    entry = {"type": "local", "command": unruly(), "environment": {"API_KEY": "{file:key.txt}"}}
+    (tmp_path / "opencode.json").write_text(json.dumps({"mcp": {"u": entry}}))
+    (tmp_path / "key.txt").write_text("the only copy")
+    done = cli("types", "--config", "opencode.json", "-o", "key.txt", cwd=tmp_path)
+    assert "key.txt is a file of the server u" in done.stderr
+    assert (tmp_path / "key.txt").read_text() == "the only copy"
+
+
 def test_output_replaces_its_own_earlier_json(tmp_path):
     shutil.copy(ROOT / "tests/samples/snapshot-format-2.json", tmp_path / "lamp.json")
     for _ in range(2):

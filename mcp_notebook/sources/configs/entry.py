@@ -41,6 +41,7 @@ class Entry:
     ) -> None:
         self.name = name
         self._fields = Fields(flattened(entry), client, variables)
+        self._variables = variables
         self._project = project
         self._layers = Layers(layers)
         self._restrictions = Restrictions(name, self._fields.entry, self._layers)
@@ -73,6 +74,7 @@ class Entry:
             include=include,
             exclude=exclude,
             env_file=env_file,
+            config_files=tuple(self._variables.included),
         )
 
     def _with_helper_headers(self, target: Url) -> Url:

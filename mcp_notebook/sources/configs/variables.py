@@ -55,6 +55,8 @@ class Variables:
         self, syntaxes: tuple[Syntax, ...], workspace: Path, folder: Path, inputs: Json, ask: Ask
     ) -> None:
         self.workspace = workspace
+        self.included: list[Path] = []
+        """The files that `{file:…}` has named so far."""
         self._folder = folder
         self._pattern = re.compile("|".join(_PATTERNS[syntax] for syntax in syntaxes) or "(?!)")
         listed = inputs if isinstance(inputs, list) else []
@@ -84,7 +86,8 @@ class Variables:
         if reference.startswith("input:"):
             return self._input(reference.removeprefix("input:"))
         if reference.startswith("file:"):
-            return read_text(self._folder / expand_home(reference.removeprefix("file:"))).strip()
+            self.included.append(file := self._folder / expand_home(reference.removeprefix("file:")))
+            return read_text(file).strip()
         name, has_default, default = reference.removeprefix("env:").partition(":-")
         if not re.fullmatch(r"[\w.()]+", name):
             raise UsageError(f"{match[0]} is a kind of variable that only its own client can fill in.")
