@@ -60,9 +60,16 @@ def wait(work: Work[T], *, on_idle: Job = lambda: None, before_job: Job = lambda
     loop = background_loop()
     inbox: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
     mailbox = Mailbox(inbox.put)
-    future = asyncio.run_coroutine_threadsafe(work(mailbox), loop)
+    coroutine = work(mailbox)
+    tasks: list[asyncio.Task[T]] = []
+
+    def start() -> None:
+        """Unlike `run_coroutine_threadsafe`, it needs no second future, which costs 2% of a quick call."""
+        tasks.append(loop.create_task(coroutine))
+        tasks[0].add_done_callback(lambda _: inbox.put(None))
+
     try:
-        future.add_done_callback(lambda _: inbox.put(None))
+        loop.call_soon_threadsafe(start)
         with KERNEL.served_by(mailbox) as is_kernel:
             while True:
                 is_nested = is_kernel and KERNEL.step_coroutines()
@@ -75,12 +82,12 @@ def wait(work: Work[T], *, on_idle: Job = lambda: None, before_job: Job = lambda
                     break
                 before_job()
                 job()
-    except KeyboardInterrupt as interrupt:
-        without_traceback(interrupt)
+    except BaseException as error:
+        loop.call_soon_threadsafe(lambda: [task.cancel() for task in tasks])
+        if isinstance(error, KeyboardInterrupt):
+            without_traceback(error)
         raise
-    finally:
-        future.cancel()
-    return future.result()
+    return tasks[0].result()
 
 
 async def wait_async(work: Work[T]) -> T:
