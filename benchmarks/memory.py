@@ -41,6 +41,7 @@ def _cost(folder: str, setup: str, warm_up: str, cell: str) -> tuple[float, int]
     """A cell's seconds in a new kernel, and the most memory that it added."""
     with running_kernel(folder) as kernel:
         kernel.run(f"from mcp_notebook import *\n{setup}\n{warm_up}")
+        kernel.run("declarations();")  # or the worker's start would be counted as this cell's
         _peak(kernel)
         before = _resident(kernel)
         return timed(lambda: kernel.run(cell))(), _peak(kernel) - before
