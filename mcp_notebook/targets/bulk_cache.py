@@ -6,11 +6,8 @@ from functools import lru_cache
 from mcp_notebook.catalog.catalog import Catalog
 from mcp_notebook.catalog.selection import Selection
 from mcp_notebook.schema.properties import Properties
-from mcp_notebook.targets.cache import TypeCache
+from mcp_notebook.targets.cache import TypeCache, generate
 from mcp_notebook.targets.typescript.module import Module
-from mcp_notebook.targets.typescript.worker_process import WORKER
-
-_TOOLS_PER_SLICE = 40
 
 
 class BulkTypeCache(TypeCache):
@@ -30,6 +27,4 @@ class BulkTypeCache(TypeCache):
 
     def _generate_whole(self, catalog: Catalog, properties: Properties) -> Module:
         document = self.document([Selection(catalog, self._only[catalog.server])])
-        settings = {"camel": properties == "camel", "withLines": True}
-        jobs = (settings | {"document": each} for each in document.slices(_TOOLS_PER_SLICE))
-        return Module(document, properties, WORKER.request("generate", jobs))
+        return generate(document, properties, with_lines=True)

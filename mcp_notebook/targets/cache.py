@@ -25,7 +25,7 @@ class TypeCache:
         self._lock = threading.RLock()
         self._operations = lru_cache(maxsize=64)(ServerOperations)
         self._documents = lru_cache(maxsize=128)(partial(Document, operations_of=self._operations))
-        self._modules = lru_cache(maxsize=128)(_generate)
+        self._modules = lru_cache(maxsize=128)(generate)
 
     def document(self, selections: Sequence[Selection]) -> Document:
         with self._lock:
@@ -41,10 +41,9 @@ class TypeCache:
 
 
 @collecting_rarely()
-def _generate(document: Document, properties: Properties) -> Module:
-    settings = {
-        "camel": properties == "camel",
-        "withLines": sum(len(selection.tools) for selection in document.selections) == 1,
-    }
+def generate(document: Document, properties: Properties, *, with_lines: bool = False) -> Module:
+    """A lone tool always gets its lines, for the explorer to light."""
+    is_alone = sum(len(selection.tools) for selection in document.selections) == 1
+    settings = {"camel": properties == "camel", "withLines": with_lines or is_alone}
     jobs = (settings | {"document": each} for each in document.slices(_TOOLS_PER_SLICE))
     return Module(document, properties, WORKER.request("generate", jobs))
